@@ -1,0 +1,1 @@
+"""Chronopath: reasoning over knowledge graphs that keep growing."""

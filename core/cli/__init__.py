@@ -1,0 +1,25 @@
+"""The command line. Commands import what they need when they run, so that --help is instant."""
+
+import sys
+
+import typer
+
+from ..errors import ChronopathError
+from . import asking, browsing, exporting, paths, training
+
+cli = typer.Typer(
+    help="Train, watch and explain reasoners on knowledge graphs that keep growing.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (browsing, training, asking, paths, exporting):
+    cli.add_typer(module.commands)
+
+
+def run_command() -> None:
+    try:
+        cli(prog_name="chronopath")
+    except (ChronopathError, OSError) as error:
+        sys.exit(f"Error: {error}")

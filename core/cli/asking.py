@@ -1,0 +1,106 @@
+"""Commands that question a trained run: predict, rules."""
+
+import argparse
+from typing import Annotated, Any
+
+import typer
+
+from .output import Json, RunName, Snapshot, from_one, print_json, print_table
+
+commands = typer.Typer()
+_SHOWN_PATHS = 3
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def predict(
+    context: typer.Context,
+    run: RunName,
+    relation: Annotated[str, typer.Option()],
+    time: Annotated[str, typer.Option(help="An ISO date, a year or a step, as in the data.")],
+    subject: Annotated[str | None, typer.Option(help="Ask for the object.")] = None,
+    object: Annotated[str | None, typer.Option(help="Ask for the subject.")] = None,
+    top: Annotated[int, typer.Option(min=1)] = 10,
+    explain: Annotated[list[str] | None, typer.Option(help="Add this entity, whatever its rank.")] = None,
+    snapshot: Snapshot = None,
+    json: Json = False,
+) -> None:
+    """Rank the answers to a query, with the paths behind each.
+
+    For a what-if, add --without S R O T to leave a fact out, or --with S R O T to put one in. Both repeat.
+    """
+    from ..runs.library import find_run
+    from ..runs.predictor import Predictor
+
+    what_if = _what_if_options(context.args)
+    predictor = Predictor(find_run(run))
+    document = predictor.predict(
+        predictor.query(relation, time, subject, object),
+        top,
+        explain=[predictor.dataset.entities.find(name, "entity") for name in explain or []],
+        without=[predictor.fact(*fact) for fact in what_if.without],
+        added=[predictor.fact(*fact) for fact in what_if.added],
+        snapshot=from_one(snapshot),
+    ).to_json(predictor.dataset)
+    (print_json if json else _print_prediction)(document)
+
+
+def _what_if_options(arguments: list[str]) -> argparse.Namespace:
+    """Typer cannot repeat an option of four values."""
+    parser = argparse.ArgumentParser("chronopath predict", add_help=False, allow_abbrev=False)
+    for option, name in (("--without", "without"), ("--with", "added")):
+        parser.add_argument(option, dest=name, nargs=4, action="append", default=[], metavar=tuple("SROT"))
+    return parser.parse_args(arguments)
+
+
+def _print_prediction(document: dict[str, Any]) -> None:
+    for note in document["notes"]:
+        print(note)
+    for answer in document["answers"]:
+        print(
+            f"{answer['rank']:g}. {answer['entity']}: {answer['probability']:.1%} (background {answer['background']:.1%})"
+        )
+        for path in answer["paths"][:_SHOWN_PATHS]:
+            facts = "; ".join("{} | {} | {} ({})".format(*fact) for fact in path["facts"][:3])
+            more = f"; and {len(path['facts']) - 3} more" if len(path["facts"]) > 3 else ""
+            rule = f" [rule confidence {path['rule']['confidence']:.2f}]" if path["rule"] else ""
+            print(
+                f"   {path['probability']:6.1%} {path['kind']}: {facts or 'the two share a group'}{more}{rule}"
+            )
+
+
+@commands.command()
+def rules(
+    run: RunName,
+    head: Annotated[str | None, typer.Option(help="Only the rules for this relation.")] = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Default: 30, or all with --json.")] = None,
+    snapshot: Snapshot = None,
+    json: Json = False,
+) -> None:
+    """List a run's rules, the best supported first."""
+    from ..runs.library import find_run
+
+    found = find_run(run)
+    table, relations = found.rules(from_one(snapshot)), found.dataset.relations
+    if head is not None:
+        table = table.select(table.head // 2 == relations.find(head, "relation"))
+    listed = [table[row].to_json(relations) for row in range(len(table))[: top or (None if json else 30)]]
+    if json:
+        print_json({"rules": listed})
+        return
+
+    def words(step: dict[str, Any]) -> str:
+        return f"<-[{step['relation']}]-" if step["inverse"] else f"-[{step['relation']}]->"
+
+    print_table(
+        ["Confidence", "Support", "Of", "Head", "Body, latest step first"],
+        (
+            [
+                f"{'~' * rule['estimated']}{rule['confidence']:.3f}",
+                rule["support"],
+                rule["body_support"],
+                f"X {words(rule['head'])} Y",
+                f"X {' * '.join(map(words, rule['body']))} Y",
+            ]
+            for rule in listed
+        ),
+    )

@@ -1,0 +1,85 @@
+"""Working on a run in the foreground: progress on stderr, results on stdout."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from ..errors import ChronopathError
+from ..runs.events import Event
+from ..runs.reporter import Listener
+from ..runs.results import breakdown, results
+from ..runs.run import Run
+from ..runs.worker import work
+from .output import cell, print_json, print_table
+
+
+def follow(run: Run, as_json: bool) -> None:
+    if run.status() != "finished":
+        with progress_display(run) as listener:
+            work(run, listener)
+    if run.status() == "stopped":
+        raise ChronopathError(f"Run {run.name} was stopped. The command `resume` continues it.")
+    report(run, as_json)
+
+
+def report(run: Run, as_json: bool) -> None:
+    figures = results(run) | {"breakdown": breakdown(run)}
+    (print_json if as_json else _print_results)(figures)
+
+
+@contextmanager
+def progress_display(run: Run) -> Iterator[Listener]:
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    console.print(f"Run {run.name}: {run.config.model} on {run.config.data}, {run.config.protocol} protocol")
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[left]}")
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=1, left="")
+
+        def show(event: Event) -> None:
+            if event["kind"] == "progress":
+                left = "" if event["seconds_left"] is None else f"about {event['seconds_left']:.0f} s left"
+                bar.update(task, description=event["stage"], completed=event["done"], left=left)
+            elif event["kind"] == "queued":
+                console.print("Waiting for another run to finish.")
+            elif event["kind"] == "epoch" and not console.is_terminal:
+                share = event["position"] - event["snapshot"]
+                console.print(
+                    f"Snapshot {event['snapshot'] + 1}, {share:.0%}: validation MRR {cell(event['valid_mrr'])}"
+                )
+
+        yield show
+
+
+def _print_results(figures: dict[str, Any]) -> None:
+    keys = ("mrr", "hits1", "hits3", "hits10", "queries")
+    rows = {"recurrency": figures["recurrency"] or {}, figures["model"]: figures}
+    print(f"Run {figures['run']}: test results under the {figures['protocol']} protocol")
+    print_table(
+        ["Model", "MRR", "Hits@1", "Hits@3", "Hits@10", "Queries"],
+        ([name, *(row.get(key) for key in keys)] for name, row in rows.items()),
+    )
+    if len(matrix := figures["matrix"]) > 1:
+        print(f"\nFWT {cell(figures['fwt'])}, BWT {cell(figures['bwt'])}. MRR on each snapshot's test set:")
+        numbers = range(1, len(matrix) + 1)
+        print_table(
+            ["After", *map(str, numbers)], ([i, *row] for i, row in zip(numbers, matrix, strict=True))
+        )
+        if figures["protocol"] == "forecast":
+            print("Cells left of the diagonal are retrospective: that model had trained on later facts.")
+    print()
+    print_table(
+        ["Kind of query", "Queries", "MRR", "95% interval", "recurrency"],
+        (
+            [
+                row["name"],
+                row["queries"],
+                row["mrr"],
+                " to ".join(map(cell, row["interval"])),
+                row["recurrency"],
+            ]
+            for row in figures["breakdown"]["novelty"]
+        ),
+    )

@@ -1,0 +1,40 @@
+"""Arguments that commands share, and how they print."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Data = Annotated[str, typer.Argument(metavar="DATA", help="A benchmark's name, a file or a folder.")]
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
+Snapshot = Annotated[int | None, typer.Option(min=1, help="Use this snapshot's model. Default: the latest.")]
+
+
+def from_one(snapshot: int | None) -> int | None:
+    """Users count snapshots from 1."""
+    return None if snapshot is None else snapshot - 1
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(*(Column(name, overflow="fold") for name in columns), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(cell, row))
+    console = Console(markup=False, emoji=False, highlight=False)  # names stay text
+    if not console.is_terminal:
+        console.width = 1000
+    console.print(table)

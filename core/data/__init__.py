@@ -1,0 +1,1 @@
+"""Benchmarks, the demo world, snapshots and splits."""

@@ -1,0 +1,202 @@
+"""A benchmark or a user's log: named facts, cut into snapshots and split under a protocol."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..graph.clock import Clock
+from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask, as_edges
+from ..graph.names import Groups, Names, groups_of
+from ..graph.view import View
+from ..storage import load_arrays, pack_json, save_arrays, unpack_json
+from .splits import TRAIN, Protocol, Split, split_snapshots
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Distinct facts [n, 4] in order of snapshot, then time. Ids are in order of first appearance."""
+
+    name: str
+    facts: Ints
+    entities: Names
+    relations: Names
+    clock: Clock | None  # None for a static graph
+    ends: tuple[int, ...]  # snapshot i is facts[ends[i - 1]:ends[i]]
+    split: Split
+    protocol: Protocol
+    window: int  # the default T
+    step: int = 1  # the usual gap between times
+    group_labels: tuple[str, ...] = ()  # one for each entity, or none to read groups from names
+
+    @property
+    def snapshots(self) -> int:
+        return len(self.ends)
+
+    def rows(self, snapshot: int) -> slice:
+        return slice(self.ends[snapshot - 1] if snapshot else 0, self.ends[snapshot])
+
+    def part(self, snapshot: int, split: int) -> Ints:
+        """The train, valid or test facts [n, 4] of one snapshot."""
+        rows = self.rows(snapshot)
+        return self.facts[rows][self.split[rows] == split]
+
+    def examples(self, snapshot: int, split: int) -> Ints:
+        """Those facts as edges [2n, 4]: one query and its answer for each direction."""
+        return as_edges(self.part(snapshot, split))
+
+    def entity_count(self, snapshot: int) -> int:
+        """How many entities are known by the end of a snapshot."""
+        return int(self._known[snapshot, [SUBJECT, OBJECT]].max()) + 1
+
+    @cached_property
+    def _known(self) -> Ints:
+        return np.maximum.accumulate(np.maximum.reduceat(self.facts, [0, *self.ends[:-1]]))
+
+    def snapshot_at(self, time: int) -> int:
+        """The snapshot that a query at `time` belongs to; the last one for any later time."""
+        return int(np.searchsorted(self._known[:-1, TIME], time))
+
+    @cached_property
+    def groups(self) -> Groups:
+        return groups_of(self.entities, self.group_labels)
+
+    def view(self, snapshot: int) -> View:
+        """What the protocol lets the queries of a snapshot see."""
+        return self.view_of(snapshot, self.visible(snapshot))
+
+    def visible(self, snapshot: int) -> Mask:
+        split = self.split[: self.ends[snapshot]]
+        return np.ones(len(split), dtype=np.bool_) if self.protocol == "forecast" else split == TRAIN
+
+    def training_view(self, snapshot: int) -> View:
+        """The training facts so far, which are all that rules are counted on."""
+        return self.view_of(snapshot, self.split[: self.ends[snapshot]] == TRAIN)
+
+    def view_of(self, snapshot: int, chosen: Mask) -> View:
+        entities = self.entity_count(snapshot)
+        return View(
+            facts=self.facts[self.in_time_order(chosen)],
+            entities=entities,
+            relations=int(self._known[snapshot, RELATION]) + 1,
+            same_time=self.protocol == "completion",
+            groups=Groups(self.groups.group[:entities], self.groups.role[:entities]),
+            snapshot=snapshot,
+            start=self.starts[snapshot],
+            step=self.step,
+        )
+
+    def in_time_order(self, chosen: Mask) -> Ints:
+        """The rows that a view of the `chosen` facts holds, in its order."""
+        rows = np.flatnonzero(chosen)
+        return rows[np.argsort(self.facts[rows, TIME], kind="stable")]
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The time at which each snapshot begins."""
+        return [int(self.facts[0, TIME]), *(self._known[:-1, TIME] + 1).tolist()]
+
+    def under(self, protocol: Protocol | None, split_seed: int = 0) -> "Dataset":
+        """The same snapshots, split again if the protocol or the seed is not the data set's own."""
+        protocol = protocol or self.protocol
+        if protocol == self.protocol and (split_seed == 0 or protocol == "forecast"):
+            return self
+        split = split_snapshots(self.facts[:, TIME], self.ends, protocol, split_seed)
+        return replace(self, protocol=protocol, split=split)
+
+    def label(self, time: int) -> str | int | None:
+        return self.clock.label(time) if self.clock else None
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(self.facts.tobytes())
+        digest.update(self.split.tobytes())
+        digest.update(pack_json([self.entities, self.relations, self.ends]).tobytes())
+        return digest.hexdigest()
+
+    def stats(self) -> dict[str, Any]:
+        """The columns of the lifelong paper's Table 1, for the whole and for each snapshot."""
+
+        def describe(times: Ints, entities: int) -> dict[str, Any]:
+            return {
+                "facts": len(times),
+                "entities": entities,
+                "timestamps": len(np.unique(times)) if self.clock else 0,
+                "first": self.label(times.min()),
+                "last": self.label(times.max()),
+            }
+
+        parts = np.split(self.facts[:, TIME], self.ends[:-1])
+        return {
+            "name": self.name,
+            **describe(self.facts[:, TIME], len(self.entities)),
+            "relations": len(self.relations),
+            "protocol": self.protocol,
+            "window": self.window,
+            "snapshots": [describe(times, self.entity_count(i)) for i, times in enumerate(parts)],
+        }
+
+    def save(self, path: Path) -> None:
+        plain = ("name", "entities", "relations", "ends", "protocol", "window", "step", "group_labels")
+        about = {key: getattr(self, key) for key in plain} | {"unit": self.clock and self.clock.unit}
+        save_arrays(path, {"facts": self.facts, "split": self.split, "about": pack_json(about)})
+
+    @classmethod
+    def load(cls, path: Path) -> "Dataset":
+        arrays = load_arrays(path)
+        about = unpack_json(arrays["about"])
+        unit = about.pop("unit")
+        about |= {key: Names(about[key]) for key in ("entities", "relations")}
+        about |= {key: tuple(about[key]) for key in ("ends", "group_labels")}
+        return cls(facts=arrays["facts"], split=arrays["split"], clock=Clock(unit) if unit else None, **about)
+
+
+def assemble(
+    name: str,
+    facts: Ints,
+    entities: Sequence[str],
+    relations: Sequence[str],
+    clock: Clock | None,
+    *,
+    protocol: Protocol,
+    window: int,
+    cuts: Sequence[int] = (),
+    split: Split | None = None,
+    group_labels: Sequence[str] = (),
+) -> Dataset:
+    """Sort distinct facts [n, 4] by time and renumber their names by first appearance.
+
+    `cuts` are the times at which the second and later snapshots begin. Without a `split` [n],
+    the protocol makes one.
+    """
+    order = np.argsort(facts[:, TIME], kind="stable")
+    facts = facts[order].astype(np.int64, copy=False)
+    facts[:, [SUBJECT, OBJECT]], entity_ids = _renumber(facts[:, [SUBJECT, OBJECT]])
+    facts[:, RELATION], relation_ids = _renumber(facts[:, RELATION])
+    times = facts[:, TIME]
+    ends = tuple(sorted({*np.searchsorted(times, cuts).tolist(), len(facts)} - {0}))
+    gaps = np.diff(times)
+    return Dataset(
+        name=name,
+        facts=facts,
+        entities=Names(entities[old] for old in entity_ids),
+        relations=Names(relations[old] for old in relation_ids),
+        clock=clock,
+        ends=ends,
+        split=split_snapshots(times, ends, protocol) if split is None else split[order],
+        protocol=protocol,
+        window=window,
+        step=int(np.median(gaps[gaps > 0])) if gaps.any() else 1,
+        group_labels=tuple(group_labels[old] for old in entity_ids) if group_labels else (),
+    )
+
+
+def _renumber(ids: Ints) -> tuple[Ints, list[int]]:
+    """New ids in order of first appearance, and the old id of each."""
+    first = np.full(ids.max() + 1, ids.size)
+    np.minimum.at(first, ids.ravel(), np.arange(ids.size))
+    old = np.argsort(first)
+    return np.argsort(old)[ids], old[: np.count_nonzero(first < ids.size)].tolist()

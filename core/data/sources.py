@@ -1,0 +1,89 @@
+"""Where the public data sets come from, and their download."""
+
+import hashlib
+import zipfile
+from functools import cache
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel, TypeAdapter
+
+from ..errors import ChronopathError
+from ..storage import benchmark_folder, write_atomically
+
+
+class RemoteFile(BaseModel):
+    name: str
+    url: str
+    sha256: str
+    bytes: int
+    members: dict[str, str] = {}  # for an archive: the files to take from it, with their hashes
+
+    @property
+    def contents(self) -> dict[str, str]:
+        return self.members or {self.name: self.sha256}
+
+
+class Source(BaseModel):
+    name: str = ""
+    credit: str
+    terms: str
+    files: list[RemoteFile]
+
+    @property
+    def folder(self) -> Path:
+        return benchmark_folder() / self.name
+
+    @property
+    def bytes(self) -> int:
+        return sum(file.bytes for file in self.files)
+
+    def missing(self) -> list[RemoteFile]:
+        return [f for f in self.files if not all((self.folder / name).is_file() for name in f.contents)]
+
+    def fetch(self) -> Path:
+        """The data set's folder, with every file present and checked by hash."""
+        for file in self.missing():
+            try:
+                self._download(file)
+            except (OSError, ValueError) as error:
+                raise ChronopathError(self._by_hand(file, error)) from error
+        for name, expected in (item for file in self.files for item in file.contents.items()):
+            if hashlib.sha256((self.folder / name).read_bytes()).hexdigest() != expected:
+                raise ChronopathError(
+                    f"{self.folder / name} is not the published file: its hash differs. "
+                    "Delete it, and it will be downloaded again."
+                )
+        return self.folder
+
+    def _download(self, file: RemoteFile) -> None:
+        import pooch  # slow to import, and seldom needed
+
+        pooch.get_logger().setLevel("WARNING")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not file.members:
+            pooch.retrieve(file.url, f"sha256:{file.sha256}", file.name, self.folder)
+            return
+        with TemporaryDirectory() as scratch:
+            path = pooch.retrieve(file.url, f"sha256:{file.sha256}", file.name, scratch)
+            with zipfile.ZipFile(path) as archive:
+                for member in archive.infolist():
+                    if (name := PurePosixPath(member.filename).name) in file.members and not member.is_dir():
+                        write_atomically(self.folder / name, archive.read(member))
+
+    def _by_hand(self, failed: RemoteFile, error: Exception) -> str:
+        cause = error.strerror if isinstance(error, OSError) else "it arrived damaged (its hash differs)"
+        lines = [
+            f"Could not download {failed.name}: {cause or 'the server could not be reached'}. "
+            f"Try again, or put these files in {self.folder}:"
+        ]
+        for file in self.missing():
+            origin = "from the archive" if file.members else "from"
+            lines.append(f"  {', '.join(file.contents)} {origin} {file.url}")
+        return "\n".join([*lines, "The 'demo' data set needs no download."])
+
+
+@cache
+def sources() -> dict[str, Source]:
+    listed = TypeAdapter(dict[str, Source]).validate_json(Path(__file__).with_suffix(".json").read_bytes())
+    return {name: source.model_copy(update={"name": name}) for name, source in listed.items()}

@@ -1,0 +1,1 @@
+"""Facts, names, time, and views of what a query may see."""

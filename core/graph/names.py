@@ -1,0 +1,82 @@
+"""Names of entities and relations, and the groups that names imply."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from ..errors import ChronopathError
+from .facts import Ints
+
+_ROLE_AND_GROUP = re.compile(r"([^(]+?)[ _]\((.+)\)")
+
+
+def _fold(name: str) -> str:
+    return " ".join(name.replace("_", " ").casefold().split())
+
+
+class Names(tuple[str, ...]):
+    """Distinct names; a name's position is its id."""
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self)}
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [_fold(name) for name in self]
+
+    def search(self, text: str, limit: int = 20) -> list[int]:
+        """Names that hold `text`, shortest first, then the nearest misspellings."""
+        wanted = _fold(text)
+        holding = [number for number, name in enumerate(self._folded) if wanted in name]
+        holding.sort(key=lambda number: (not self._folded[number].startswith(wanted), len(self[number])))
+        if len(holding) >= limit:
+            return holding[:limit]
+        near = process.extract(wanted, self._folded, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
+        within = process.extract(
+            wanted, self._folded, scorer=fuzz.partial_ratio, limit=limit, score_cutoff=80
+        )
+        found = [number for _, _, number in near]
+        found += [number for name, _, number in within if len(name) > len(wanted)]
+        return list(dict.fromkeys(holding + found))[:limit]
+
+    def find(self, name: str, kind: str) -> int:
+        """The id of `name`, forgiving case and spacing where that leaves one match."""
+        if name in self.ids:
+            return self.ids[name]
+        wanted = _fold(name)
+        matches = [number for number, folded in enumerate(self._folded) if folded == wanted]
+        if len(matches) == 1:
+            return matches[0]
+        nearest = ", ".join(repr(self[number]) for number in matches or self.search(name, 3))
+        raise ChronopathError(
+            f"There is no {kind} {name!r}." + (f" Did you mean {nearest}?" if nearest else "")
+        )
+
+
+class Groups(NamedTuple):
+    """Two ids for each entity. "Police (Nigeria)" has the role "Police" in the group of "Nigeria"."""
+
+    group: Ints
+    role: Ints  # 0 for a name with no role
+
+
+def group_and_role(name: str) -> tuple[str, str]:
+    match = _ROLE_AND_GROUP.fullmatch(name)
+    return (match[2], match[1]) if match else (name, "")
+
+
+def groups_of(names: Sequence[str], labels: Sequence[str] = ()) -> Groups:
+    """Groups from the user's `labels` where given, else from names. Later names change no earlier id."""
+    parts = [group_and_role(name) for name in names]
+    groups = [label or group for label, (group, _) in zip(labels or [""] * len(parts), parts, strict=True)]
+    return Groups(_number(groups), _number(["", *(role for _, role in parts)])[1:])
+
+
+def _number(labels: Iterable[str]) -> Ints:
+    ids: dict[str, int] = {}
+    return np.array([ids.setdefault(label, len(ids)) for label in labels], dtype=np.int64)

@@ -1,0 +1,1 @@
+"""The model interfaces, the registry and the models."""

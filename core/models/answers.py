@@ -1,0 +1,79 @@
+"""What a reasoner hands back: probabilities, and the evidence behind them."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..graph.facts import Edge, Floats, Ints
+
+PathKind = Literal["chain", "link", "group"]
+
+
+class Scores(NamedTuple):
+    """A distribution over all entities for each of B queries, without a [B, entities] table.
+
+    Query q lists `entity[offsets[q]:offsets[q + 1]]`, each once. An entity that it does not list has
+    probability `rest[q] * prior[entity]`.
+    """
+
+    offsets: Ints
+    entity: Ints
+    probability: Floats
+    rest: Floats
+    prior: Floats
+
+    @classmethod
+    def from_weights(
+        cls, query: Ints, entity: Ints, weight: Floats, spread: Floats, prior: Floats
+    ) -> "Scores":
+        """Add up items [N], share weight `spread` [B] among all entities by `prior`, and normalise."""
+        pairs, pair_of_item = np.unique(query * len(prior) + entity, return_inverse=True)
+        total = np.bincount(query, weight, minlength=len(spread)) + spread
+        rest = spread / total / prior.sum()
+        query, entity = np.divmod(pairs, len(prior))
+        probability = np.bincount(pair_of_item, weight) / total[query] + rest[query] * prior[entity]
+        return cls(np.searchsorted(query, np.arange(len(spread) + 1)), entity, probability, rest, prior)
+
+    def dense(self, query: int) -> Floats:
+        """One query's probabilities [entities]."""
+        listed = slice(self.offsets[query], self.offsets[query + 1])
+        probability: Floats = self.rest[query] * self.prior
+        probability[self.entity[listed]] = self.probability[listed]
+        return probability
+
+
+@dataclass(frozen=True)
+class Path:
+    """One piece of evidence for an answer, and its share of the probability.
+
+    A `chain`'s edges follow one another from the subject to the answer. A `link`'s edges each join the
+    two directly, by one relation, the latest first. A `group`'s edges involve other members of their groups.
+    """
+
+    answer: int
+    probability: float
+    kind: PathKind
+    edges: tuple[Edge, ...]
+
+
+@dataclass(frozen=True)
+class Action:
+    """One move that a walker could make."""
+
+    edge: Edge | None  # None is waiting where it stands
+    displacement: int
+    probability: float  # given the state
+    entity_share: float  # λ: how much the move was judged by where it leads rather than by its edge
+    kept: bool  # by the beam
+
+
+@dataclass(frozen=True)
+class SearchState:
+    """One entry of a beam, and the actions it had, likeliest first."""
+
+    walked: tuple[Edge | None, ...]
+    entity: int
+    time: int
+    probability: float
+    actions: tuple[Action, ...]

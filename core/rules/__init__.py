@@ -1,0 +1,1 @@
+"""Rules, their counts and their confidence."""

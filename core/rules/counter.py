@@ -1,0 +1,178 @@
+"""Support and confidence of any rule, counted on demand on the training facts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numba
+import numpy as np
+
+from ..graph.facts import Edge, Floats, Ints
+from ..graph.index import span
+from ..graph.kernel import kernel
+from ..graph.view import View
+from .chains import Chains, Scratch, body_hash, list_occasions, tally
+from .rule import NO_STEP, Body, Rule, RuleTable
+
+SMALL_GRAPH = 5_000  # facts; up to here every count is exact
+FEW_OCCASIONS = 5  # a body with fewer earns no reward
+_EFFORT, _REWARD_EFFORT, _LISTING_EFFORT, _EXACT = 4_000, 400, 2_000_000, 1 << 60
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """One time that a body held: a chain that shows it, and the edge that confirmed it, if any."""
+
+    chain: tuple[Edge, ...]
+    confirmation: Edge | None
+
+
+class RuleCounter:
+    """Counts on a view of training facts. `snapshot_starts` divide the counts by snapshot."""
+
+    def __init__(self, view: View, window: int, snapshot_starts: Sequence[int] = (0,)) -> None:
+        self.view, self.window = view, window
+        self._snapshot_starts = np.array(snapshot_starts, dtype=np.int64)
+        self._exact = len(view.facts) <= SMALL_GRAPH
+
+    def rule(self, head: int, body: Body) -> Rule:
+        return self.table([(body, [head])])[0]
+
+    def table(self, wanted: Iterable[tuple[Body, Sequence[int] | None]]) -> RuleTable:
+        """Count each body once, for the heads given with it or, given None, all that ever confirm it."""
+        scratch, snapshots = self._scratch(), len(self._snapshot_starts)
+        heads, confirmed = [np.empty(0, dtype=np.int64)], [np.empty((0, snapshots), dtype=np.int64)]
+        bodies, examined, coverage = [], [], []
+        for body, chosen in wanted:
+            steps = np.array(body, dtype=np.int64)
+            coverage.append(tally(self._chains, scratch, steps, _EXACT if self._exact else _EFFORT))
+            heads.append(
+                np.flatnonzero(scratch.confirmed.any(axis=1)) if chosen is None else np.array(chosen)
+            )
+            confirmed.append(scratch.confirmed[heads[-1]])
+            examined.append(scratch.examined.copy())
+            bodies.append(body)
+        padded = np.full((len(bodies), max(map(len, bodies), default=1)), NO_STEP, dtype=np.int64)
+        for row, body in zip(padded, bodies, strict=True):
+            row[: len(body)] = body
+        owner = np.repeat(np.arange(len(bodies)), [len(chosen) for chosen in heads[1:]])
+        return RuleTable(
+            head=np.concatenate(heads),
+            body=padded[owner],
+            confirmed=np.concatenate(confirmed),
+            examined=np.array(examined, dtype=np.int64).reshape(-1, snapshots)[owner],
+            coverage=np.array(coverage, dtype=np.float64)[owner],
+        )
+
+    def rewards(self, heads: Ints, walks: Ints) -> Floats:
+        """conf(R) of Eq. 9 for walks [n, hops] of directed relations, NO_STEP where a walk waited.
+
+        Training meets far more bodies than anyone reads, so it takes smaller samples than `table`.
+        """
+        effort = _EXACT if self._exact else _REWARD_EFFORT
+        return _rewards(self._chains, *self._reward_state, heads, walks, effort)
+
+    def occasions(self, head: int, body: Body, limit: int = 5) -> list[Occasion]:
+        """Up to `limit` occasions that the head confirmed, then as many that it did not."""
+        found = np.empty((2, limit, 3), dtype=np.int64)
+        steps = np.array(body, dtype=np.int64)
+        counts = list_occasions(self._chains, self._scratch(), steps, head, found, _LISTING_EFFORT)
+        rows = [row for side in (1, 0) for row in found[side, : counts[side]].tolist()]
+        return [self._occasion(head, body, *row) for row in rows]
+
+    def _occasion(self, head: int, body: Body, x: int, y: int, t1: int) -> Occasion:
+        for edge in self._edges(x, head, t1 if self.view.same_time else t1 + 1, t1 + self.window)[::-1]:
+            if edge.target == y and (chain := self._chain(body, x, y, t1, edge)):
+                return Occasion(chain, edge)
+        return Occasion(self._chain(body, x, y, t1, None), None)
+
+    def _chain(self, body: Body, x: int, y: int, t1: int, banned: Edge | None) -> tuple[Edge, ...]:
+        """One chain of the occasion that does not use the banned fact; empty if there is none."""
+        reached: dict[tuple[int, int], tuple[Edge, ...]] = {(x, t1): ()}
+        for hop, relation in enumerate(body):
+            edges = (
+                (chain, edge)
+                for (entity, time), chain in reached.items()
+                for edge in self._edges(
+                    entity, relation, time - (hop and self.window), time, y if hop == len(body) - 1 else None
+                )
+            )
+            reached = {
+                (edge.target, edge.time): (*chain, edge)
+                for chain, edge in edges
+                if banned is None or edge.fact != banned.fact
+            }
+        return next(iter(reached.values()), ())
+
+    def _edges(
+        self, source: int, relation: int, first: int, last: int, target: int | None = None
+    ) -> list[Edge]:
+        """The latest first."""
+        index = self.view.by_relation
+        found = slice(*span(index, relation, source, first, last))
+        numbers = index.edge[found] if target is None else index.edge[found][index.target[found] == target]
+        return [self.view.edge(number) for number in numbers[::-1]]
+
+    @cached_property
+    def _chains(self) -> Chains:
+        index = self.view.by_relation
+        is_start = np.ones(len(index.key) + 1, dtype=np.bool_)
+        is_start[1:-1] = (np.diff(index.key) != 0) | (np.diff(index.relation) != 0)
+        starts = np.flatnonzero(is_start)
+        first_start = np.searchsorted(starts, index.offsets)
+        return Chains(
+            index,
+            self.view.by_pair,
+            starts,
+            first_start,
+            self._snapshot_starts,
+            self.window,
+            self.view.same_time,
+        )
+
+    def _scratch(self) -> Scratch:
+        """A fresh one for each call, because the app's tabs share a counter."""
+        entities, heads, snapshots = self.view.entities, 2 * self.view.relations, len(self._snapshot_starts)
+        longest = int(np.diff(self.view.by_relation.offsets).max())
+        shapes = ((2, longest), entities, entities, heads, heads, 2, snapshots, (heads, snapshots))
+        return Scratch(*(np.zeros(shape, dtype=np.int64) for shape in shapes))
+
+    @cached_property
+    def _reward_state(self) -> tuple[Scratch, dict[int, float]]:
+        return self._scratch(), _new_cache()
+
+
+@kernel
+def _new_cache() -> dict[int, float]:
+    cache: dict[int, float] = numba.typed.Dict.empty(numba.int64, numba.float32)
+    return cache
+
+
+@kernel
+def _rewards(
+    chains: Chains, scratch: Scratch, cache: dict[int, float], heads: Ints, walks: Ints, effort: int
+) -> Floats:
+    """The cache holds a body's hash once it is counted, and that hash + 1 + head for each confirming head."""
+    rewards = np.zeros(len(heads))
+    steps = np.empty(walks.shape[1], dtype=np.int64)
+    for walk in range(len(heads)):
+        length = 0
+        for step in walks[walk]:
+            steps[length] = step
+            length += step != NO_STEP
+        if length == 0:
+            continue
+        key = body_hash(steps[:length])
+        if key not in cache:
+            cache[key] = np.float32(0)  # type: ignore[assignment]
+            tally(chains, scratch, steps[:length], effort)
+            occasions = scratch.examined.sum()
+            for head in range(len(scratch.confirmed) if occasions >= FEW_OCCASIONS else 0):
+                support = 0
+                for snapshot in range(len(scratch.examined)):
+                    support += scratch.confirmed[head, snapshot]
+                if support:
+                    cache[key + 1 + head] = np.float32(support / occasions)  # type: ignore[assignment]
+        if key + 1 + heads[walk] in cache:
+            rewards[walk] = cache[key + 1 + heads[walk]]
+    return rewards

@@ -1,0 +1,113 @@
+"""A rule with its counts, and a table of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..graph.facts import Edge, Floats, Ints, Mask
+from ..storage import load_arrays, save_arrays
+
+Body = tuple[int, ...]  # directed relations in walk order, the most recent first
+NO_STEP = -1  # pads a body in an array
+
+
+def wilson(confidence: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """The 95% Wilson interval; (0, 1) with no trials."""
+    p, n, z = np.asarray(confidence, dtype=np.float64), np.asarray(trials, dtype=np.float64), 1.959964
+    centre = (n * p + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
+    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
+
+
+def body_of(chain: Sequence[Edge], time: int, window: int) -> Body | None:
+    """The body that a chain satisfies for a query at `time`: it must run back in time, by gaps within T."""
+    times = [time, *(edge.time for edge in chain)]
+    in_order = all(0 <= later - earlier <= window for later, earlier in pairwise(times))
+    return tuple(edge.relation for edge in chain) if chain and in_order else None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """head <= body: of `body_support` occasions of the body, the head followed in `support`."""
+
+    head: int
+    body: Body
+    support: int
+    body_support: int
+    confidence: float
+    interval: tuple[float, float]
+    estimated: bool  # the counts are scaled up from a sample
+
+    def to_json(self, relations: Sequence[str]) -> dict[str, Any]:
+        def named(relation: int) -> dict[str, Any]:
+            return {"relation": relations[relation // 2], "inverse": bool(relation % 2)}
+
+        return vars(self) | {"head": named(self.head), "body": [named(step) for step in self.body]}
+
+
+@dataclass(frozen=True, eq=False)
+class RuleTable:
+    """n rules as columns. Counts are of the occasions examined, by the snapshot in which each arose."""
+
+    head: Ints  # [n]
+    body: Ints  # [n, longest], padded with NO_STEP
+    confirmed: Ints  # [n, snapshots]
+    examined: Ints  # [n, snapshots]
+    coverage: Floats  # [n], the share of the body's starting points that were examined
+
+    def __len__(self) -> int:
+        return len(self.head)
+
+    @cached_property
+    def length(self) -> Ints:
+        return np.count_nonzero(self.body != NO_STEP, axis=1).astype(np.int64)
+
+    @cached_property
+    def support(self) -> Ints:
+        return self._scaled(self.confirmed)
+
+    @cached_property
+    def body_support(self) -> Ints:
+        return self._scaled(self.examined)
+
+    def _scaled(self, counts: Ints) -> Ints:
+        return np.asarray(np.rint(counts.sum(axis=1) / self.coverage), dtype=np.int64)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return self.support / np.maximum(self.body_support, 1)
+
+    @cached_property
+    def interval(self) -> tuple[Floats, Floats]:
+        return wilson(self.confidence, self.examined.sum(axis=1))
+
+    def __getitem__(self, row: int) -> Rule:
+        return Rule(
+            head=int(self.head[row]),
+            body=tuple(self.body[row, : self.length[row]].tolist()),
+            support=int(self.support[row]),
+            body_support=int(self.body_support[row]),
+            confidence=float(self.confidence[row]),
+            interval=(float(self.interval[0][row]), float(self.interval[1][row])),
+            estimated=bool(self.coverage[row] < 1),
+        )
+
+    def select(self, rows: Ints | Mask) -> "RuleTable":
+        return RuleTable(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def best_first(self) -> "RuleTable":
+        """By the interval's lower end, so that 3 of 3 does not outrank 263 of 412."""
+        return self.select(np.lexsort((self.length, -self.interval[0])))
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, {column.name: getattr(self, column.name) for column in fields(self)})
+
+    @classmethod
+    def load(cls, path: Path) -> "RuleTable":
+        return cls(**load_arrays(path))

@@ -1,0 +1,1 @@
+"""Run folders, the worker that fills them, and questions put to them."""

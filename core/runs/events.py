@@ -1,0 +1,35 @@
+"""The append-only log through which a worker tells the app and the CLI how it is getting on.
+
+Each line is a JSON object with a `kind` and a `time`:
+
+- queued, started, stopped, finished; failed, with a `message`
+- snapshot: work on `snapshot` begins, or begins again
+- epoch: `snapshot`, `position` (snapshots learned, with a fraction), `valid_mrr`, and the model's figures
+- cell: `trained`, `tested`, and the metrics of one cell of the matrix
+- progress: `stage` in words, `done` from 0 to 1, and `seconds_left` once it can be told
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+Event = dict[str, Any]
+
+
+def append_event(path: Path, event: Event) -> None:
+    # The line break comes first, so a line cut short by a crash cannot spoil the next one.
+    with path.open("a", encoding="utf-8") as log:
+        log.write("\n" + json.dumps(event))
+
+
+def read_events(path: Path) -> list[Event]:
+    """The log without half-written lines, and without the attempts at a snapshot that were begun again."""
+    events: list[Event] = []
+    for line in path.read_bytes().splitlines() if path.exists() else []:
+        with suppress(ValueError):
+            event = json.loads(line)
+            if event["kind"] == "snapshot":
+                events = [old for old in events if old.get("snapshot", -1) < event["snapshot"]]
+            events.append(event)
+    return events

@@ -1,0 +1,187 @@
+"""Questions put to a trained run, through the same scoring code as its evaluation."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..data.splits import TRAIN
+from ..errors import ChronopathError
+from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Fact, Query, as_edges
+from ..graph.index import MAX_TIME, span
+from ..graph.view import View
+from ..models.answers import Path, SearchState
+from ..models.reasoner import Reasoner
+from ..rules.counter import RuleCounter
+from ..rules.rule import Body, Rule, body_of
+from .prediction import Answer, Prediction, Reason, named_fact
+from .run import Run
+from .teaching import load_model, rule_counter
+
+
+class Predictor:
+    """Keeps a run's models and indexes loaded. `snapshot` picks whose model answers; by default the latest."""
+
+    def __init__(self, run: Run) -> None:
+        if run.config.entry.static:
+            raise ChronopathError(f"Run {run.name} is on a static graph. Ask it for paths instead.")
+        self.run, self.dataset = run, run.dataset
+        assert self.dataset.clock
+        self.clock = self.dataset.clock
+        self.window: int = run.config.settings["window"]
+        self.model = cache(self._model)
+        self.counter = lru_cache(2)(self._counter)
+        self._rule = lru_cache(100_000)(self._count)
+        self._view = lru_cache(3)(self._build_view)
+        self._edited = lru_cache(2)(View.edited)
+        self._lock = threading.Lock()  # the app's tabs share a predictor, and models grow in place
+
+    def query(
+        self, relation: str, time: object, subject: str | None = None, object: str | None = None
+    ) -> Query:
+        """From names. Give the subject to ask for the object, or the object to ask for the subject."""
+        if (subject is None) == (object is None):
+            raise ChronopathError("Give either a subject or an object; the other is what is predicted.")
+        entity = self.dataset.entities.find(subject or object or "", "entity")
+        directed = 2 * self.dataset.relations.find(relation, "relation") + (subject is None)
+        return Query(entity, directed, self.clock.parse(time))
+
+    def fact(self, subject: str, relation: str, object: str, time: object) -> Fact:
+        query = self.query(relation, time, subject)
+        return Fact(
+            query.subject, query.relation // 2, self.dataset.entities.find(object, "entity"), query.time
+        )
+
+    def view(self, time: int) -> View:
+        """What a query at `time` may look at. Past the end of the data nothing needs to be held out."""
+        return self._view(
+            self.dataset.snapshot_at(time), time > self._last_time and self.dataset.protocol == "completion"
+        )
+
+    def predict(
+        self,
+        query: Query,
+        top: int = 10,
+        *,
+        explain: Sequence[int] = (),
+        without: Sequence[Fact] = (),
+        added: Sequence[Fact] = (),
+        snapshot: int | None = None,
+    ) -> Prediction:
+        """The `top` answers, then those to `explain`. `without` and `added` make it a what-if."""
+        snapshot = self.run.checked_snapshot(snapshot)
+        with self._lock, torch.no_grad():
+            view = self._what_if(query, explain, tuple(without), tuple(added))
+            model = self._grown(snapshot, view)
+            probability = model.score(view, np.array([query])).dense(0)
+            entities = list(
+                dict.fromkeys([*np.argsort(-probability, kind="stable")[:top].tolist(), *explain])
+            )
+            paths = sorted(model.explain(view, query, entities), key=lambda path: -path.probability)
+        recorded, answers = self.recorded_answers(query), []
+        for entity in entities:
+            reasons = tuple(self._reason(path, query, snapshot) for path in paths if path.answer == entity)
+            mine = float(probability[entity])
+            rank = (np.count_nonzero(probability > mine) + np.count_nonzero(probability >= mine) + 1) / 2
+            background = max(mine - sum(reason.probability for reason in reasons), 0.0)
+            answers.append(Answer(entity, float(rank), mine, background, reasons, entity in recorded))
+        return Prediction(
+            query, snapshot, tuple(answers), tuple(self._notes(query, view, snapshot, bool(paths)))
+        )
+
+    def search_steps(self, query: Query, snapshot: int | None = None) -> list[list[SearchState]]:
+        """Empty for a model that does not search."""
+        with self._lock, torch.no_grad():
+            view = self._what_if(query, (), (), ())
+            return self._grown(self.run.checked_snapshot(snapshot), view).search_steps(view, query)
+
+    def recorded_answers(self, query: Query) -> set[int]:
+        """What the data says, held-out facts included. No model is ever shown this."""
+        edges = as_edges(self.dataset.facts[self.dataset.facts[:, TIME] == query.time])
+        return set(
+            edges[
+                (edges[:, SUBJECT] == query.subject) & (edges[:, RELATION] == query.relation), OBJECT
+            ].tolist()
+        )
+
+    def _what_if(
+        self, query: Query, explain: Sequence[int], without: tuple[Fact, ...], added: tuple[Fact, ...]
+    ) -> View:
+        view = self.view(query.time)
+        entities = [query.subject, *explain, *(end for fact in added for end in (fact.subject, fact.object))]
+        relations = [query.relation // 2, *(fact.relation for fact in added)]
+        unknown = [self.dataset.entities[entity] for entity in entities if entity >= view.entities]
+        unknown += [self.dataset.relations[relation] for relation in relations if relation >= view.relations]
+        if unknown:
+            raise ChronopathError(
+                f"There is no evidence: {unknown[0]!r} first appears in a later snapshot than "
+                f"{self.clock.label(query.time)}. Ask about a later time."
+            )
+        for fact in without:
+            if view.row_of(fact) is None:
+                words = ", ".join(map(str, named_fact(self.dataset, fact)))
+                raise ChronopathError(
+                    f"({words}) is not a fact that this query can see, so it cannot be left out."
+                )
+        return self._edited(view, without, added) if without or added else view
+
+    def _reason(self, path: Path, query: Query, snapshot: int) -> Reason:
+        chain = {"chain": path.edges, "link": path.edges[:1], "group": ()}[path.kind]
+        body = body_of(chain, query.time, self.window)
+        return Reason(
+            path.probability,
+            path.kind,
+            path.edges,
+            self._rule(snapshot, query.relation, body) if body else None,
+        )
+
+    def _notes(self, query: Query, view: View, snapshot: int, has_paths: bool) -> Iterator[str]:
+        dataset, subject = self.dataset, self.dataset.entities[query.subject]
+        if (ahead := query.time - self._last_time) > 0:
+            yield f"This is {self.clock.duration(ahead)} after the last fact, {self.clock.label(self._last_time)}."
+        first, stop = span(
+            view.by_source, query.subject, 0, -MAX_TIME, int(view.horizon(np.array(query.time)))
+        )
+        if not self.model(snapshot).has_paths:
+            yield f"{self.run.config.model} scores with embeddings, so it has no paths to show."
+        elif first == stop:
+            yield f"There is no evidence about {subject} itself: it has no history by this time."
+        elif not has_paths:
+            yield "There is no evidence for these answers: their probabilities are background alone."
+        end = dataset.ends[snapshot]
+        if not view.same_time and query.time <= dataset.facts[:end, TIME][dataset.split[:end] == TRAIN].max():
+            yield "This is retrospective: the model has trained on facts from this time or later."
+        if view.same_time and any(
+            view.row_of(Edge(query.subject, query.relation, answer, query.time).fact) is not None
+            for answer in self.recorded_answers(query)
+        ):
+            yield "A training fact answers this very query, and the model can see it."
+
+    @cached_property
+    def _last_time(self) -> int:
+        return int(self.dataset.facts[:, TIME].max())
+
+    def _grown(self, snapshot: int, view: View) -> Reasoner[Any]:
+        model = self.model(snapshot)
+        for later in range(snapshot + 1, view.snapshot):  # in the steps that training would take
+            model.grow(self.dataset.view(later))
+        model.grow(view)
+        return model
+
+    def _model(self, snapshot: int) -> Reasoner[Any]:
+        return load_model(self.run, snapshot, torch.device("cpu"))
+
+    def _counter(self, snapshot: int) -> RuleCounter:
+        return rule_counter(self.dataset, snapshot, self.window)
+
+    def _count(self, snapshot: int, head: int, body: Body) -> Rule | None:
+        counter = self.counter(snapshot)
+        return counter.rule(head, body) if max(head, *body) < 2 * counter.view.relations else None
+
+    def _build_view(self, snapshot: int, everything: bool) -> View:
+        if everything:
+            return self.dataset.view_of(snapshot, np.ones(len(self.dataset.facts), dtype=np.bool_))
+        return self.dataset.view(snapshot)
