@@ -25,9 +25,7 @@ def random_dataset(seed=0, facts=400, entities=20, relations=3, times=30, protoc
     random = np.random.default_rng(seed)
     rows = np.unique(random.integers([entities, relations, entities, times], size=(facts, 4)), axis=0)
     names = [f"role {i % 3} (group {i // 3})" for i in range(entities)], [f"r{i}" for i in range(relations)]
-    return assemble(
-        "random", random.permutation(rows), *names, Clock("step"), protocol=protocol, window=4, cuts=cuts
-    )
+    return assemble("random", random.permutation(rows), *names, Clock("step"), protocol=protocol, window=4, cuts=cuts)
 
 
 def train(dataset, model, out, **options):

@@ -1,6 +1,5 @@
 """Commands that question a trained run: predict, rules."""
 
-import argparse
 from typing import Annotated, Any
 
 import typer
@@ -8,12 +7,12 @@ import typer
 from .output import Json, RunName, Snapshot, from_one, print_json, print_table
 
 commands = typer.Typer()
+Facts = list[tuple[str, str, str, str]] | None
 _SHOWN_PATHS = 3
 
 
-@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@commands.command()
 def predict(
-    context: typer.Context,
     run: RunName,
     relation: Annotated[str, typer.Option()],
     time: Annotated[str, typer.Option(help="An ISO date, a year or a step, as in the data.")],
@@ -21,35 +20,25 @@ def predict(
     object: Annotated[str | None, typer.Option(help="Ask for the subject.")] = None,
     top: Annotated[int, typer.Option(min=1)] = 10,
     explain: Annotated[list[str] | None, typer.Option(help="Add this entity, whatever its rank.")] = None,
+    without: Annotated[Facts, typer.Option(metavar="S R O T", help="What if this fact were absent?")] = None,
+    added: Annotated[Facts, typer.Option("--with", metavar="S R O T", help="What if this had happened?")] = None,
     snapshot: Snapshot = None,
     json: Json = False,
 ) -> None:
-    """Rank the answers to a query, with the paths behind each.
-
-    For a what-if, add --without S R O T to leave a fact out, or --with S R O T to put one in. Both repeat.
-    """
+    """Rank the answers to a query, with the paths behind each."""
     from ..runs.library import find_run
     from ..runs.predictor import Predictor
 
-    what_if = _what_if_options(context.args)
     predictor = Predictor(find_run(run))
     document = predictor.predict(
         predictor.query(relation, time, subject, object),
         top,
         explain=[predictor.dataset.entities.find(name, "entity") for name in explain or []],
-        without=[predictor.fact(*fact) for fact in what_if.without],
-        added=[predictor.fact(*fact) for fact in what_if.added],
+        without=[predictor.fact(*fact) for fact in without or []],
+        added=[predictor.fact(*fact) for fact in added or []],
         snapshot=from_one(snapshot),
     ).to_json(predictor.dataset)
     (print_json if json else _print_prediction)(document)
-
-
-def _what_if_options(arguments: list[str]) -> argparse.Namespace:
-    """Typer cannot repeat an option of four values."""
-    parser = argparse.ArgumentParser("chronopath predict", add_help=False, allow_abbrev=False)
-    for option, name in (("--without", "without"), ("--with", "added")):
-        parser.add_argument(option, dest=name, nargs=4, action="append", default=[], metavar=tuple("SROT"))
-    return parser.parse_args(arguments)
 
 
 def _print_prediction(document: dict[str, Any]) -> None:
@@ -63,9 +52,7 @@ def _print_prediction(document: dict[str, Any]) -> None:
             facts = "; ".join("{} | {} | {} ({})".format(*fact) for fact in path["facts"][:3])
             more = f"; and {len(path['facts']) - 3} more" if len(path["facts"]) > 3 else ""
             rule = f" [rule confidence {path['rule']['confidence']:.2f}]" if path["rule"] else ""
-            print(
-                f"   {path['probability']:6.1%} {path['kind']}: {facts or 'the two share a group'}{more}{rule}"
-            )
+            print(f"   {path['probability']:6.1%} {path['kind']}: {facts or 'the two share a group'}{more}{rule}")
 
 
 @commands.command()

@@ -48,9 +48,7 @@ def stats(data: Data, json: Json = False) -> None:
     keys = ("entities", "facts", "timestamps", "first", "last")
     parts = [*enumerate(figures["snapshots"], 1), ("all", figures)]
     print(f"{figures['name']}: {figures['relations']} relations; default protocol {figures['protocol']}")
-    print_table(
-        ["Snapshot", *map(str.title, keys)], ([name, *(part[key] for key in keys)] for name, part in parts)
-    )
+    print_table(["Snapshot", *map(str.title, keys)], ([name, *(part[key] for key in keys)] for name, part in parts))
 
 
 @commands.command()

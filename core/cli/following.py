@@ -64,9 +64,7 @@ def _print_results(figures: dict[str, Any]) -> None:
     if len(matrix := figures["matrix"]) > 1:
         print(f"\nFWT {cell(figures['fwt'])}, BWT {cell(figures['bwt'])}. MRR on each snapshot's test set:")
         numbers = range(1, len(matrix) + 1)
-        print_table(
-            ["After", *map(str, numbers)], ([i, *row] for i, row in zip(numbers, matrix, strict=True))
-        )
+        print_table(["After", *map(str, numbers)], ([i, *row] for i, row in zip(numbers, matrix, strict=True)))
         if figures["protocol"] == "forecast":
             print("Cells left of the diagonal are retrospective: that model had trained on later facts.")
     print()

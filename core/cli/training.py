@@ -15,13 +15,9 @@ commands = typer.Typer()
 def train(
     data: Data,
     model: Annotated[str | None, typer.Option(help="Default: pathsum under forecast, else walker.")] = None,
-    protocol: Annotated[
-        Literal["completion", "forecast"] | None, typer.Option(help="Default: the data's.")
-    ] = None,
+    protocol: Annotated[Literal["completion", "forecast"] | None, typer.Option(help="Default: the data's.")] = None,
     preset: Annotated[str, typer.Option(help="A named group of settings, such as paper.")] = "default",
-    changes: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting.")
-    ] = None,
+    changes: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting.")] = None,
     seed: Annotated[int, typer.Option(help="The model's seed.")] = 0,
     split_seed: Annotated[int, typer.Option(help="The seed of the completion protocol's split.")] = 0,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",

@@ -49,21 +49,15 @@ _BENCHMARKS = (
         "icews18",
         partial(ICEWS18.lifelong, window=29, days=(29, 8, 13, 18, 39, 197), thinned=True),
     ),
-    Benchmark(
-        "icews14", "Forecast political events of 2014", "icews14", partial(ICEWS14.standard, window=40)
-    ),
-    Benchmark(
-        "icews18", "Forecast political events of 2018", "icews18", partial(ICEWS18.standard, window=29)
-    ),
+    Benchmark("icews14", "Forecast political events of 2014", "icews14", partial(ICEWS14.standard, window=40)),
+    Benchmark("icews18", "Forecast political events of 2018", "icews18", partial(ICEWS18.standard, window=29)),
     Benchmark(
         "icews05-15",
         "Forecast political events of 2005 to 2015",
         "icews05-15",
         partial(ICEWS05_15.standard, window=300),
     ),
-    Benchmark(
-        "yago", "Forecast yearly facts about people and places", "yago", partial(YAGO.standard, window=2)
-    ),
+    Benchmark("yago", "Forecast yearly facts about people and places", "yago", partial(YAGO.standard, window=2)),
 )
 CATALOGUE = {benchmark.name: benchmark for benchmark in _BENCHMARKS}
 

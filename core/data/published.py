@@ -56,9 +56,7 @@ class Published:
     def standard(self, name: str, window: int) -> Dataset:
         """One snapshot with the published split."""
         facts, split, entities, relations = self._read()
-        return assemble(
-            name, facts, entities, relations, self.clock, protocol="forecast", window=window, split=split
-        )
+        return assemble(name, facts, entities, relations, self.clock, protocol="forecast", window=window, split=split)
 
     def lifelong(self, name: str, window: int, days: Sequence[int], thinned: bool = False) -> Dataset:
         """Snapshots of the lengths in the lifelong paper's Table 1."""
@@ -68,9 +66,7 @@ class Published:
             facts = facts[::5]
             ends = facts[:, [SUBJECT, OBJECT]]
             facts = facts[(np.bincount(ends.ravel())[ends] >= 10).all(axis=1)]
-        return assemble(
-            name, facts, entities, relations, self.clock, protocol="completion", window=window, cuts=cuts
-        )
+        return assemble(name, facts, entities, relations, self.clock, protocol="completion", window=window, cuts=cuts)
 
     def _read(self) -> tuple[Ints, Split, list[str], list[str]]:
         folder = sources()[self.source].fetch()

@@ -37,10 +37,7 @@ def novelty(view: View, examples: Ints) -> Ints:
 def by_kind(ranks: Floats, kinds: Ints, labels: Sequence[str]) -> list[dict[str, Any]]:
     """Metrics and the MRR's interval for each kind that occurs."""
     parts = {labels[kind]: ranks[kinds == kind] for kind in np.unique(kinds)}
-    return [
-        {"name": name, **vars(Metrics.of(part)), "interval": mrr_interval(part)}
-        for name, part in parts.items()
-    ]
+    return [{"name": name, **vars(Metrics.of(part)), "interval": mrr_interval(part)} for name, part in parts.items()]
 
 
 def calibration(probability: Floats, correct: Mask, bins: int = 10) -> list[dict[str, float]]:

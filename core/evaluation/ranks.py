@@ -37,18 +37,14 @@ class Exam:
         self._example = order[asked]  # at or past `size` for an answer that is only filtered
         self._answer = edges[self._example, OBJECT]
 
-    def take(
-        self, score: Scorer, batch: int, on_batch: Callable[[float], None] = lambda done: None
-    ) -> Ranked:
+    def take(self, score: Scorer, batch: int, on_batch: Callable[[float], None] = lambda done: None) -> Ranked:
         """The scorer is given queries alone, never the answers."""
         ranked = Ranked(np.zeros(self.size), np.zeros(self.size), np.zeros(self.size, dtype=np.bool_))
         prior, ascending = np.empty(0), np.empty(0, dtype=np.int64)
         for start, stop in self._batches(batch):
             scores = score(self._queries[start:stop])
             if not all(np.isfinite(part).all() for part in (scores.probability, scores.rest, scores.prior)):
-                raise ChronopathError(
-                    "The model's scores are not numbers. Lower learning_rate and train again."
-                )
+                raise ChronopathError("The model's scores are not numbers. Lower learning_rate and train again.")
             if not np.array_equal(prior, scores.prior):
                 prior, ascending = scores.prior, np.argsort(scores.prior, kind="stable")
             _rank(scores, ascending, self._offsets[start : stop + 1], self._answer, self._example, ranked)
@@ -56,9 +52,7 @@ class Exam:
         return ranked
 
     def _batches(self, size: int) -> Iterator[tuple[int, int]]:
-        return (
-            (start, min(start + size, len(self._queries))) for start in range(0, len(self._queries), size)
-        )
+        return ((start, min(start + size, len(self._queries))) for start in range(0, len(self._queries), size))
 
 
 @kernel

@@ -37,9 +37,7 @@ class Names(tuple[str, ...]):
         if len(holding) >= limit:
             return holding[:limit]
         near = process.extract(wanted, self._folded, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
-        within = process.extract(
-            wanted, self._folded, scorer=fuzz.partial_ratio, limit=limit, score_cutoff=80
-        )
+        within = process.extract(wanted, self._folded, scorer=fuzz.partial_ratio, limit=limit, score_cutoff=80)
         found = [number for _, _, number in near]
         found += [number for name, _, number in within if len(name) > len(wanted)]
         return list(dict.fromkeys(holding + found))[:limit]
@@ -53,9 +51,7 @@ class Names(tuple[str, ...]):
         if len(matches) == 1:
             return matches[0]
         nearest = ", ".join(repr(self[number]) for number in matches or self.search(name, 3))
-        raise ChronopathError(
-            f"There is no {kind} {name!r}." + (f" Did you mean {nearest}?" if nearest else "")
-        )
+        raise ChronopathError(f"There is no {kind} {name!r}." + (f" Did you mean {nearest}?" if nearest else ""))
 
 
 class Groups(NamedTuple):

@@ -24,9 +24,7 @@ class Scores(NamedTuple):
     prior: Floats
 
     @classmethod
-    def from_weights(
-        cls, query: Ints, entity: Ints, weight: Floats, spread: Floats, prior: Floats
-    ) -> "Scores":
+    def from_weights(cls, query: Ints, entity: Ints, weight: Floats, spread: Floats, prior: Floats) -> "Scores":
         """Add up items [N], share weight `spread` [B] among all entities by `prior`, and normalise."""
         pairs, pair_of_item = np.unique(query * len(prior) + entity, return_inverse=True)
         total = np.bincount(query, weight, minlength=len(spread)) + spread

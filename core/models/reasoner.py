@@ -96,6 +96,4 @@ class Reasoner(nn.Module, ABC, Generic[SettingsType]):
 
     def check_finite(self, loss: float) -> None:
         if not np.isfinite(loss):
-            raise ChronopathError(
-                "Training diverged: the loss is not finite. Lower learning_rate and train again."
-            )
+            raise ChronopathError("Training diverged: the loss is not finite. Lower learning_rate and train again.")

@@ -24,9 +24,7 @@ class Entry:
     def settings(self) -> type[Settings]:
         """From the model's package if it is in one, where they load without torch."""
         module, _, name = self.location.partition(":")
-        found: type[Settings] = getattr(
-            import_module(module.removesuffix(".model"), __package__), name + "Settings"
-        )
+        found: type[Settings] = getattr(import_module(module.removesuffix(".model"), __package__), name + "Settings")
         return found
 
 

@@ -31,7 +31,5 @@ class Settings(BaseModel):
 
 
 class ReasonerSettings(Settings):
-    window: int = Field(
-        1, ge=1, le=10**11, description="T: the longest gap between two steps of a walk or a rule"
-    )
+    window: int = Field(1, ge=1, le=10**11, description="T: the longest gap between two steps of a walk or a rule")
     validation_queries: int = Field(1000, ge=1, description="Validation queries scored after each epoch")

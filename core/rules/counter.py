@@ -46,9 +46,7 @@ class RuleCounter:
         for body, chosen in wanted:
             steps = np.array(body, dtype=np.int64)
             coverage.append(tally(self._chains, scratch, steps, _EXACT if self._exact else _EFFORT))
-            heads.append(
-                np.flatnonzero(scratch.confirmed.any(axis=1)) if chosen is None else np.array(chosen)
-            )
+            heads.append(np.flatnonzero(scratch.confirmed.any(axis=1)) if chosen is None else np.array(chosen))
             confirmed.append(scratch.confirmed[heads[-1]])
             examined.append(scratch.examined.copy())
             bodies.append(body)
@@ -104,9 +102,7 @@ class RuleCounter:
             }
         return next(iter(reached.values()), ())
 
-    def _edges(
-        self, source: int, relation: int, first: int, last: int, target: int | None = None
-    ) -> list[Edge]:
+    def _edges(self, source: int, relation: int, first: int, last: int, target: int | None = None) -> list[Edge]:
         """The latest first."""
         index = self.view.by_relation
         found = slice(*span(index, relation, source, first, last))

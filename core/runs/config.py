@@ -63,9 +63,7 @@ def configure(
     entry = find_model(model or default_model(dataset))
     if entry.static != (dataset.clock is None):
         needs = "a static graph" if entry.static else "dated facts"
-        raise ChronopathError(
-            f"{entry.name} needs {needs}. For {dataset.name}, try {default_model(dataset)}."
-        )
+        raise ChronopathError(f"{entry.name} needs {needs}. For {dataset.name}, try {default_model(dataset)}.")
     resolved = entry.settings.resolve(preset, settings or {}, {"window": dataset.window})
     if device not in ("auto", "cpu"):
         from ..models.device import resolve_device  # loads torch, which the other two names can do without

@@ -32,9 +32,7 @@ def save_config(run: Run, config: RunConfig) -> None:
 
 def _claim(out: Path) -> Path:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise ChronopathError(
-            f"{out} already holds something. Choose a new or empty folder, or resume the run."
-        )
+        raise ChronopathError(f"{out} already holds something. Choose a new or empty folder, or resume the run.")
     out.mkdir(parents=True, exist_ok=True)
     return out
 

@@ -29,9 +29,7 @@ class SnapshotLoop:
     def __init__(self, run: Run, dataset: Dataset, device: torch.device, reporter: Reporter) -> None:
         self.run, self.dataset, self.device, self.reporter = run, dataset, device, reporter
         self.to_learn = range(run.learned(), dataset.snapshots)
-        train, test = (
-            [len(dataset.part(i, part)) for i in range(dataset.snapshots)] for part in (TRAIN, TEST)
-        )
+        train, test = ([len(dataset.part(i, part)) for i in range(dataset.snapshots)] for part in (TRAIN, TEST))
         scored = sum(sum(test[: i + 1]) + test[i] * (i > 0) for i in self.to_learn)
         self.pace = Pace({"train": sum(train[i] for i in self.to_learn), "evaluate": scored})
 
@@ -72,9 +70,7 @@ class SnapshotLoop:
         for epoch, mrr in teach(model, lesson, view, exam):
             position = snapshot + epoch.done
             self.reporter.log("epoch", snapshot=snapshot, position=position, valid_mrr=mrr, **epoch.figures)
-            self._advance(
-                "train", (epoch.done - done) * len(lesson.targets) / 2, f"Learning snapshot {snapshot + 1}"
-            )
+            self._advance("train", (epoch.done - done) * len(lesson.targets) / 2, f"Learning snapshot {snapshot + 1}")
             done = epoch.done
 
     def _score(
@@ -87,9 +83,7 @@ class SnapshotLoop:
 
         def on_batch(done: float) -> None:
             nonlocal so_far
-            self._advance(
-                "evaluate", (done - so_far) * exam.size / 2, f"Testing on snapshot {view.snapshot + 1}"
-            )
+            self._advance("evaluate", (done - so_far) * exam.size / 2, f"Testing on snapshot {view.snapshot + 1}")
             so_far = done
 
         ranked = sit(model, view, exam, on_batch=on_batch)

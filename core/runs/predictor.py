@@ -39,9 +39,7 @@ class Predictor:
         self._edited = lru_cache(2)(View.edited)
         self._lock = threading.Lock()  # the app's tabs share a predictor, and models grow in place
 
-    def query(
-        self, relation: str, time: object, subject: str | None = None, object: str | None = None
-    ) -> Query:
+    def query(self, relation: str, time: object, subject: str | None = None, object: str | None = None) -> Query:
         """From names. Give the subject to ask for the object, or the object to ask for the subject."""
         if (subject is None) == (object is None):
             raise ChronopathError("Give either a subject or an object; the other is what is predicted.")
@@ -51,9 +49,7 @@ class Predictor:
 
     def fact(self, subject: str, relation: str, object: str, time: object) -> Fact:
         query = self.query(relation, time, subject)
-        return Fact(
-            query.subject, query.relation // 2, self.dataset.entities.find(object, "entity"), query.time
-        )
+        return Fact(query.subject, query.relation // 2, self.dataset.entities.find(object, "entity"), query.time)
 
     def view(self, time: int) -> View:
         """What a query at `time` may look at. Past the end of the data nothing needs to be held out."""
@@ -77,9 +73,7 @@ class Predictor:
             view = self._what_if(query, explain, tuple(without), tuple(added))
             model = self._grown(snapshot, view)
             probability = model.score(view, np.array([query])).dense(0)
-            entities = list(
-                dict.fromkeys([*np.argsort(-probability, kind="stable")[:top].tolist(), *explain])
-            )
+            entities = list(dict.fromkeys([*np.argsort(-probability, kind="stable")[:top].tolist(), *explain]))
             paths = sorted(model.explain(view, query, entities), key=lambda path: -path.probability)
         recorded, answers = self.recorded_answers(query), []
         for entity in entities:
@@ -88,9 +82,7 @@ class Predictor:
             rank = (np.count_nonzero(probability > mine) + np.count_nonzero(probability >= mine) + 1) / 2
             background = max(mine - sum(reason.probability for reason in reasons), 0.0)
             answers.append(Answer(entity, float(rank), mine, background, reasons, entity in recorded))
-        return Prediction(
-            query, snapshot, tuple(answers), tuple(self._notes(query, view, snapshot, bool(paths)))
-        )
+        return Prediction(query, snapshot, tuple(answers), tuple(self._notes(query, view, snapshot, bool(paths))))
 
     def search_steps(self, query: Query, snapshot: int | None = None) -> list[list[SearchState]]:
         """Empty for a model that does not search."""
@@ -102,9 +94,7 @@ class Predictor:
         """What the data says, held-out facts included. No model is ever shown this."""
         edges = as_edges(self.dataset.facts[self.dataset.facts[:, TIME] == query.time])
         return set(
-            edges[
-                (edges[:, SUBJECT] == query.subject) & (edges[:, RELATION] == query.relation), OBJECT
-            ].tolist()
+            edges[(edges[:, SUBJECT] == query.subject) & (edges[:, RELATION] == query.relation), OBJECT].tolist()
         )
 
     def _what_if(
@@ -123,9 +113,7 @@ class Predictor:
         for fact in without:
             if view.row_of(fact) is None:
                 words = ", ".join(map(str, named_fact(self.dataset, fact)))
-                raise ChronopathError(
-                    f"({words}) is not a fact that this query can see, so it cannot be left out."
-                )
+                raise ChronopathError(f"({words}) is not a fact that this query can see, so it cannot be left out.")
         return self._edited(view, without, added) if without or added else view
 
     def _reason(self, path: Path, query: Query, snapshot: int) -> Reason:
@@ -142,9 +130,7 @@ class Predictor:
         dataset, subject = self.dataset, self.dataset.entities[query.subject]
         if (ahead := query.time - self._last_time) > 0:
             yield f"This is {self.clock.duration(ahead)} after the last fact, {self.clock.label(self._last_time)}."
-        first, stop = span(
-            view.by_source, query.subject, 0, -MAX_TIME, int(view.horizon(np.array(query.time)))
-        )
+        first, stop = span(view.by_source, query.subject, 0, -MAX_TIME, int(view.horizon(np.array(query.time))))
         if not self.model(snapshot).has_paths:
             yield f"{self.run.config.model} scores with embeddings, so it has no paths to show."
         elif first == stop:

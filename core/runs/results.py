@@ -41,9 +41,7 @@ def results(run: Run) -> dict[str, Any]:
     summaries = [run.summary(snapshot) for snapshot in range(run.learned())]
     transfer = as_transfer([cell for summary in summaries for cell in summary["cells"]], len(summaries))
     # The baseline learns next to nothing, so its score on a test set stands for every later row.
-    baseline = Transfer(
-        {(i, j): _metrics(summaries[j]["baseline"]) for i, j in transfer.cells}, len(summaries)
-    )
+    baseline = Transfer({(i, j): _metrics(summaries[j]["baseline"]) for i, j in transfer.cells}, len(summaries))
     headline, beside = (each.headline(run.config.protocol) for each in (transfer, baseline))
     return {
         "run": run.name,

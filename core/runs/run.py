@@ -49,9 +49,7 @@ class Run:
                 raise ChronopathError(f"Run {self.name} is from a newer Chronopath. Upgrade to open it.")
             return RunConfig.model_validate(stored)
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ChronopathError(
-                f"{self.config_file} is missing or damaged. Restore it from a copy."
-            ) from error
+            raise ChronopathError(f"{self.config_file} is missing or damaged. Restore it from a copy.") from error
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -72,13 +70,9 @@ class Run:
         """A snapshot that has a checkpoint; by default the latest."""
         learned = self.learned()
         if not learned:
-            raise ChronopathError(
-                f"Run {self.name} has not finished a snapshot yet. Wait for it, or resume it."
-            )
+            raise ChronopathError(f"Run {self.name} has not finished a snapshot yet. Wait for it, or resume it.")
         if snapshot is not None and not 0 <= snapshot < learned:
-            raise ChronopathError(
-                f"Run {self.name} has learned snapshots 1 to {learned}, not {snapshot + 1}."
-            )
+            raise ChronopathError(f"Run {self.name} has learned snapshots 1 to {learned}, not {snapshot + 1}.")
         return learned - 1 if snapshot is None else snapshot
 
     def summary(self, snapshot: int) -> dict[str, Any]:

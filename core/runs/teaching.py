@@ -65,9 +65,7 @@ def sit(model: Reasoner[Any], view: View, exam: Exam, **options: Any) -> Ranked:
         return exam.take(partial(model.score, view), model.score_batch, **options)
 
 
-def teach(
-    model: Reasoner[Any], lesson: Lesson, view: View, exam: Exam
-) -> Iterator[tuple[Epoch, float | None]]:
+def teach(model: Reasoner[Any], lesson: Lesson, view: View, exam: Exam) -> Iterator[tuple[Epoch, float | None]]:
     """Fit one snapshot, yielding each epoch with its validation MRR, beginning with the model as it was."""
 
     def validate() -> float | None:
