@@ -32,6 +32,11 @@ _ENTRIES = (
     Entry("walker", ".walker.model:Walker", "The lifelong paper's agent, which learns to walk back in time"),
     Entry("pathsum", ".pathsum.model:PathSum", "Adds up the learned weights of all evidence for each answer"),
     Entry("recurrency", ".recurrency:Recurrency", "The simple baseline: what happened lately happens again"),
+    Entry("l-titer", ".baselines.titer:Titer", "TITer's walker, fine-tuned on each snapshot"),
+    Entry("l-tlogic", ".baselines.tlogic:TLogic", "Applies temporal rules, carried from snapshot to snapshot"),
+    Entry("lkge", ".baselines.lkge:Lkge", "TransE with embedding transfer, reconstruction and regularisation"),
+    Entry("l-tero", ".baselines.tero:Tero", "LKGE's framework around TeRo's rotations in time"),
+    Entry("transe", ".baselines.transe:TransE", "Plain fine-tuned TransE, which forgets"),
 )
 MODELS = {entry.name: entry for entry in _ENTRIES}
 
