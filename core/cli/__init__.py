@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import ChronopathError
-from . import asking, browsing, exporting, paths, training
+from . import asking, browsing, exporting, paths, sweeping, training
 
 cli = typer.Typer(
     help="Train, watch and explain reasoners on knowledge graphs that keep growing.",
@@ -14,7 +14,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (browsing, training, asking, paths, exporting):
+for module in (browsing, training, asking, paths, sweeping, exporting):
     cli.add_typer(module.commands)
 
 

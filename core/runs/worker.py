@@ -68,7 +68,12 @@ def _learn(run: Run, reporter: Reporter) -> None:
     if run.config.device != str(device):
         run.config.device = str(device)
         save_config(run, run.config)
-    SnapshotLoop(run, run.dataset, device, reporter).learn_all()
+    if run.config.entry.static:
+        from .static.loop import learn_static
+
+        learn_static(run, device, reporter)
+    else:
+        SnapshotLoop(run, run.dataset, device, reporter).learn_all()
 
 
 @contextmanager
