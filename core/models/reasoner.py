@@ -1,7 +1,7 @@
 """The interface of a temporal model: it answers (subject, relation, ?, time)."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -30,6 +30,7 @@ class Lesson:
     earlier_targets: Ints  # those of earlier snapshots, for replay
     rules: RuleCounter
     random: np.random.Generator
+    on_progress: Callable[[float], None] = lambda done: None  # for long epochs: the share of training done
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,14 @@ class Reasoner(nn.Module, ABC, Generic[SettingsType]):
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self.device)
 
-    def extend(self, table: Tensor, rows: int, scale: float = 0.0, mean: float = 0.0) -> None:
-        """Grow a table in place to at least `rows`. The new rows are normal, and fixed by the seed."""
+    def extend(self, name: str, rows: int, scale: float = 0.0, mean: float = 0.0) -> None:
+        """Grow the parameter or buffer `name` to at least `rows`. The new rows are normal, and fixed by the seed."""
+        table = getattr(self, name)
         if rows > len(table):
-            random = np.random.default_rng([self.seed, *table.shape])
+            random = np.random.default_rng([self.seed, *name.encode(), len(table)])
             fresh = random.normal(mean, scale, (rows - len(table), *table.shape[1:]))
-            table.data = torch.cat([table.data, self.tensor(fresh).to(table.dtype)])
+            grown = torch.cat([table.detach(), self.tensor(fresh).to(table.dtype)])
+            setattr(self, name, nn.Parameter(grown) if isinstance(table, nn.Parameter) else grown)
 
     def check_finite(self, loss: float) -> None:
         if not np.isfinite(loss):

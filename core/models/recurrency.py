@@ -38,8 +38,8 @@ class Recurrency(Reasoner[RecurrencySettings]):
         self.common_share = nn.Buffer(torch.zeros(0, _COMMON))
 
     def grow(self, view: View) -> None:
-        self.extend(self.common, 2 * view.relations)
-        self.extend(self.common_share, 2 * view.relations)
+        self.extend("common", 2 * view.relations)
+        self.extend("common_share", 2 * view.relations)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         """Each "epoch" offers one half-life, and the best on validation data is kept."""

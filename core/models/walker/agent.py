@@ -1,0 +1,201 @@
+"""An agent that walks back in time: REINFORCE to learn (Eq. 4, 5), beam search to answer."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...graph.facts import OBJECT, TIME, Ints, Query, as_queries
+from ...graph.view import View
+from ..answers import Path, Scores, SearchState
+from ..reasoner import Epoch, Lesson, Reasoner
+from ..tensors import compact, lookup
+from . import WalkSettings
+from .actions import FIRST_RELATION, START, Moves
+from .encoder import Context, Embeddings, block_of
+from .policy import Candidates, Policy
+from .search import Hop, Walks, beam_paths, beam_states
+
+AgentSettings = TypeVar("AgentSettings", bound=WalkSettings)
+_SEARCH_STATES = 3200  # at once; a CPU is fastest while they fit its cache
+_GPU_FACTOR = 64
+_MIN_BATCH = 32
+_FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible
+
+
+class Agent(Reasoner[AgentSettings]):
+    """Subclasses say how entities, edges and times are embedded, and what a walk earns."""
+
+    score_batch = 2048
+
+    def __init__(self, settings: AgentSettings, device: torch.device, seed: int) -> None:
+        super().__init__(settings, device, seed)
+        self.relations = nn.Parameter(torch.zeros(0, settings.dimension))  # u_r
+        self.policy = Policy(settings.dimension)
+
+    @abstractmethod
+    def embed(self, view: View, context: Context, hidden: Tensor | None = None) -> Embeddings:
+        """Embeddings for one block's queries. `hidden` [B] are the facts that a training batch asks about."""
+
+    @abstractmethod
+    def embed_times(self, arrival: Tensor, time: Tensor, asked: Tensor) -> tuple[Tensor, Tensor]:
+        """τ as (table, rows [S, K]), for moves to `arrival` [S, K] from `time` [S, 1] in queries at `asked`."""
+
+    @abstractmethod
+    def reward(self, lesson: Lesson, examples: Tensor, walks: Walks, relations: Tensor) -> Tensor:
+        """R(s_M) [B] for examples [B, 4], their finished walks, and the relation rows [B, M] that those took."""
+
+    @property
+    def reach(self) -> int:
+        """How far back one step may go."""
+        return self.settings.window
+
+    def grow(self, view: View) -> None:
+        self.extend("relations", FIRST_RELATION + 2 * view.relations, scale=0.3)
+
+    def context(self, view: View, block: int) -> Context:
+        return Context.of(view, block, self.settings.window, self.device)
+
+    def begin(self, view: View, embeddings: Embeddings, queries: Tensor) -> Walks:
+        """s_0 and h_0 for queries [B, 3]."""
+        subject, relation, time = queries.unbind(1)
+        table, rows = self.embed_times(time[:, None], time[:, None], time[:, None])
+        entity, now = lookup(embeddings.entity, subject), lookup(table, rows[:, 0])
+        query = torch.cat([entity, lookup(self.relations, relation + FIRST_RELATION), now], dim=1)
+        memory = self.policy.remember(torch.cat([entity, self.relations[START].expand_as(entity), now], dim=1))
+        return Walks(subject, time, time, time - int(not view.same_time), query, memory)
+
+    def options(self, moves: Moves, embeddings: Embeddings, walks: Walks, hidden: Tensor | None = None) -> Hop:
+        """Eq. 1 and 3 for every walk."""
+        actions = moves.offered(walks.entity, walks.time, walks.horizon, self.reach, self.settings.actions, hidden)
+        met, edge = compact(actions.move, len(moves))
+        edges = embeddings.edge(*(lookup(column, met) for column in (moves.source, moves.relation, moves.target)))
+        times, time = self.embed_times(actions.time, walks.time[:, None], walks.asked[:, None])
+        entity = lookup(moves.target, actions.move)
+        candidates = Candidates(embeddings.entity, entity, edges, edge, times, time, actions.allowed)
+        return Hop(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates))
+
+    def advance(self, hop: Hop, place: Tensor, last: bool) -> Walks:
+        """Take the actions at places [n] of the flattened [S, K]."""
+        parent, walks = place // hop.log_probability.shape[1], hop.walks
+        entity, time = lookup(hop.candidates.entity.view(-1), place), lookup(hop.actions.time.view(-1), place)
+        asked, horizon = lookup(walks.asked, parent), lookup(walks.horizon, parent)
+        if last:
+            return walks._replace(entity=entity, time=time, asked=asked, horizon=horizon)
+        memory = self.policy.remember(hop.candidates.chosen(place), walks.memory, parent)
+        return Walks(entity, time, asked, horizon, lookup(walks.query, parent), memory)
+
+    def fit(self, lesson: Lesson) -> Iterator[Epoch]:
+        settings, view = self.settings, lesson.view
+        blocks = block_of(view, view.edges[lesson.targets, TIME], settings.window)
+        groups = {int(block): lesson.targets[blocks == block] for block in np.unique(blocks)}
+        contexts = {block: self.context(view, block) for block in groups}
+        enough = settings.epochs * len(lesson.targets) // max(settings.min_updates, 1)
+        size = min(settings.batch, max(enough, _MIN_BATCH))
+        rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
+        optimiser = torch.optim.Adam(self.parameters(), rate, fused=True)
+        generator = torch.Generator(self.device).manual_seed(int(lesson.random.integers(2**62)))
+        for epoch in range(settings.epochs):
+            batches = [
+                (block, part)
+                for block, targets in groups.items()
+                for part in np.array_split(lesson.random.permutation(targets), -(-len(targets) // size))
+            ]
+            totals = torch.zeros(3, device=self.device)
+            for done, number in enumerate(lesson.random.permutation(len(batches))):
+                block, targets = batches[number]
+                remaining = 1 - (epoch + done / len(batches)) / settings.epochs
+                optimiser.param_groups[0]["lr"] = rate * min(1, 2 * remaining)
+                loss, reward, hit = self.reinforce(lesson, contexts[block], targets, generator)
+                optimiser.zero_grad()
+                (loss * len(targets) / size).backward()
+                nn.utils.clip_grad_norm_(self.parameters(), settings.clip)
+                optimiser.step()
+                totals += torch.stack([loss.detach(), reward.sum(), hit.sum()])
+                lesson.on_progress((epoch + (done + 1) / len(batches)) / settings.epochs)
+            loss_sum, mean_reward, hit_rate = (totals / len(lesson.targets)).tolist()
+            self.check_finite(loss_sum)
+            yield Epoch((epoch + 1) / settings.epochs, {"reward": mean_reward, "hit_rate": hit_rate})
+
+    def reinforce(
+        self, lesson: Lesson, context: Context, targets: Ints, generator: torch.Generator
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Eq. 4 and 5 on one sampled walk for each target. Returns the loss, and rewards and hits [B]."""
+        view, settings = lesson.view, self.settings
+        moves, hidden = view.derived(Moves, self.device), self.tensor(targets >> 1)
+        embeddings = self.embed(view, context, hidden)
+        walks = self.begin(view, embeddings, self.tensor(as_queries(view.edges[targets])))
+        rows = torch.arange(len(targets), device=self.device)
+        taken, entropy, relations = [], [], []
+        for step in range(settings.hops):
+            hop = self.options(moves, embeddings, walks, hidden)
+            probability = hop.log_probability.exp()
+            place = rows * probability.shape[1] + sample(probability.detach(), generator)
+            taken.append(lookup(hop.log_probability.view(-1), place))
+            entropy.append(-(probability * hop.log_probability).sum(dim=1))
+            relations.append(lookup(moves.relation, lookup(hop.actions.move.view(-1), place)))
+            walks = self.advance(hop, place, last=step == settings.hops - 1)
+        examples = self.tensor(view.edges[targets])
+        reward = self.reward(lesson, examples, walks, torch.stack(relations, dim=1))
+        gain = reinforce_objective(torch.stack(taken, dim=1), reward, settings.discount)
+        loss = -gain - settings.entropy * torch.stack(entropy).mean()
+        return loss, reward, (walks.entity == examples[:, OBJECT]).float()
+
+    def search(self, view: View, embeddings: Embeddings, queries: Ints) -> Iterator[tuple[Hop, Tensor, Tensor]]:
+        """Beam search. Yields each hop, with the places and log probabilities [B, width] of what it kept."""
+        moves, walks = view.derived(Moves, self.device), self.begin(view, embeddings, self.tensor(queries))
+        so_far = torch.zeros(len(queries), 1, device=self.device)
+        rows = torch.arange(len(queries), device=self.device)[:, None]
+        for step in range(self.settings.hops):
+            hop = self.options(moves, embeddings, walks)
+            total = (hop.log_probability + so_far.view(-1, 1)).view(len(queries), -1)
+            so_far, place = total.topk(min(self.settings.beam, total.shape[1]), sorted=False)
+            place = place + rows * total.shape[1]
+            yield hop, place, so_far
+            if step < self.settings.hops - 1:
+                walks = self.advance(hop, place.view(-1), last=False)
+
+    def score(self, view: View, queries: Ints) -> Scores:
+        """An entity's probability is the sum over the beam's walks that end there. What was pruned is shared."""
+        blocks = block_of(view, queries[:, -1], self.settings.window)
+        size = max(_SEARCH_STATES * (1 if self.device.type == "cpu" else _GPU_FACTOR) // self.settings.beam, 1)
+        owners, entities, masses = [], [], []
+        for block in np.unique(blocks):
+            embeddings, members = self.embed(view, self.context(view, block)), np.flatnonzero(blocks == block)
+            for part in np.array_split(members, -(-len(members) // size)):
+                *_, (hop, place, log_probability) = self.search(view, embeddings, queries[part])
+                owners.append(np.repeat(part, place.shape[1]))
+                entities.append(lookup(hop.candidates.entity.view(-1), place.view(-1)))
+                masses.append(log_probability.view(-1).double().exp())
+        owner, entity, mass = np.concatenate(owners), torch.cat(entities).cpu().numpy(), torch.cat(masses).cpu().numpy()
+        pruned = np.maximum(1 - np.bincount(owner, mass), _FLOOR)
+        real = mass != 0
+        return Scores.from_weights(owner[real], entity[real], mass[real], pruned, np.ones(view.entities))
+
+    def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
+        paths = beam_paths(view, view.derived(Moves, self.device), self._search_one(view, query))
+        return [path for path in paths if path.answer in answers]
+
+    def search_steps(self, view: View, query: Query) -> list[list[SearchState]]:
+        return beam_states(view, view.derived(Moves, self.device), self._search_one(view, query))
+
+    def _search_one(self, view: View, query: Query) -> list[tuple[Hop, Tensor, Tensor]]:
+        block = int(block_of(view, np.array([query.time]), self.settings.window)[0])
+        return list(self.search(view, self.embed(view, self.context(view, block)), np.array([query])))
+
+
+def sample(probability: Tensor, generator: torch.Generator) -> Tensor:
+    """One column [S] for each row of probability [S, K], by the inverse of its distribution function."""
+    cumulative = probability.cumsum(dim=1)
+    draw = torch.rand(len(probability), 1, generator=generator, device=probability.device) * cumulative[:, -1:]
+    return (cumulative < draw).sum(dim=1)
+
+
+def reinforce_objective(log_probability: Tensor, reward: Tensor, discount: float) -> Tensor:
+    """Eq. 5 for the steps taken [B, M] and rewards [B], with the batch's mean reward as the baseline."""
+    steps_left = torch.arange(log_probability.shape[1] - 1, -1, -1, device=reward.device)
+    advantage = (reward - reward.mean())[:, None] * discount**steps_left
+    return (advantage * log_probability).sum(dim=1).mean()

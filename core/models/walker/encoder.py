@@ -1,0 +1,131 @@
+"""Eq. 6 to 8: embeddings of entities and edges, from the facts around them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints
+from ...graph.view import View
+from ..tensors import add_by, lookup
+from .actions import FIRST_RELATION
+
+_MOST_CONTEXT = 20_000  # facts, under forecast
+_BLOCKS_PER_WINDOW = 8
+
+
+class Embeddings(NamedTuple):
+    entity: Tensor  # u_e [entities, d]
+    edge: Callable[[Tensor, Tensor, Tensor], Tensor]  # u_g [n, d] of (source, relation row, target) [n]
+
+
+def block_of(view: View, times: Ints, window: int) -> Ints:
+    """Queries of one block share an encoding. It is the snapshot or, under forecast, a short run of times."""
+    length = max(window // _BLOCKS_PER_WINDOW, 1)
+    return np.full(len(times), view.start) if view.same_time else times // length * length
+
+
+@dataclass(frozen=True)
+class Context:
+    """G^s: the distinct undated edges [n] that a block's messages pass along."""
+
+    source: Tensor
+    relation: Tensor
+    target: Tensor
+    repeats: Tensor  # how many dated edges each stands for
+    of_edge: Tensor  # which of them each dated edge is, from the view's `first_edge` on
+    first_edge: int
+    same_time: bool
+
+    @classmethod
+    def of(cls, view: View, block: int, window: int, device: torch.device) -> "Context":
+        first, stop = np.searchsorted(view.facts[:, TIME], [block - window, block]).tolist()
+        first, stop = (stop, len(view.facts)) if view.same_time else (max(first, stop - _MOST_CONTEXT), stop)
+        edges = view.edges[2 * first : 2 * stop]
+        keys = (edges[:, SUBJECT] * view.entities + edges[:, OBJECT]) * 2 * view.relations + edges[:, RELATION]
+        _, example, of_edge, repeats = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        source, relation, target, _ = edges[example].T.copy()
+        columns = (source, relation + FIRST_RELATION, target, repeats, of_edge)
+        source_, relation_, target_, repeats_, of_edge_ = (torch.from_numpy(each).to(device) for each in columns)
+        return cls(source_, relation_, target_, repeats_, of_edge_, 2 * first, view.same_time)
+
+    def presence(self, hidden: Tensor | None) -> Tensor:
+        """1 for each edge [n], or 0 if only the `hidden` facts support it."""
+        if hidden is None or not self.same_time:  # under forecast the context ends before its block's facts
+            return torch.ones_like(self.repeats, dtype=torch.float32)
+        edges = torch.cat([2 * hidden, 2 * hidden + 1]) - self.first_edge
+        is_hidden = torch.zeros_like(self.of_edge).index_fill_(0, edges, 1)
+        return (self.repeats > add_by(is_hidden, self.of_edge, len(self.repeats))).float()
+
+
+class Pool:
+    """Gathers messages [n, d] into [entities, 2d]: from outgoing edges, then from incoming ones."""
+
+    def __init__(self, context: Context, entities: int, hidden: Tensor | None, mean: bool) -> None:
+        self.slot = 2 * context.source + (context.relation - FIRST_RELATION) % 2
+        self.weight, self.entities = context.presence(hidden), entities
+        self.degree = add_by(self.weight, self.slot, 2 * entities)
+        if mean:
+            self.weight = self.weight / lookup(self.degree.clamp(min=1), self.slot)
+
+    def __call__(self, messages: Tensor) -> Tensor:
+        return add_by(messages * self.weight[:, None], self.slot, 2 * self.entities).view(self.entities, -1)
+
+
+class Layer(nn.Module):
+    def __init__(self, dimension: int, printed: bool) -> None:
+        super().__init__()
+        self.printed = printed
+        self.own = nn.Linear(dimension, dimension, bias=False)  # W_self
+        self.neighbours = nn.Linear(2 * dimension, dimension, bias=False)  # [W_out, W_in]
+        self.by_edge = nn.Linear(dimension, dimension)  # W_g in three parts, and b_g
+        self.by_left = nn.Linear(dimension, dimension, bias=False)
+        self.by_right = nn.Linear(dimension, dimension, bias=False)
+
+    def entities(self, entity: Tensor, edge: Tensor, target: Tensor, pool: Pool) -> Tensor:
+        """Eq. 7: entity [entities, d], and edge [n, d] with its target [n]."""
+        return torch.tanh(self.own(entity) + self.neighbours(pool(lookup(entity, target) * edge)))
+
+    def edges(self, edge: Tensor, left: Tensor, right: Tensor) -> Tensor:
+        """Eq. 8: edge [n, d], and its ends [n, d] already multiplied by their parts of W_g."""
+        update = self.by_edge(edge) + left + right
+        return torch.sigmoid(update) if self.printed else edge + torch.sigmoid(update) - 0.5
+
+
+class Encoder(nn.Module):
+    def __init__(self, dimension: int, layers: int, printed: bool) -> None:
+        super().__init__()
+        self.printed = printed
+        self.by_type = nn.Linear(2 * dimension, dimension, bias=False)  # [W_out, W_in] of Eq. 6
+        self.layers = [Layer(dimension, printed) for _ in range(layers)]
+        self.layer = nn.ModuleList(self.layers)
+
+    def pool(self, context: Context, entities: int, hidden: Tensor | None = None) -> Pool:
+        return Pool(context, entities, hidden, mean=not self.printed)
+
+    def beginnings(self, relations: Tensor, context: Context, pool: Pool) -> Tensor:
+        """Eq. 6: u^b [entities, d], from the types of each entity's edges."""
+        return torch.tanh(self.by_type(pool(lookup(relations, context.relation))))
+
+    def forward(self, entity: Tensor, relations: Tensor, context: Context, pool: Pool) -> Embeddings:
+        """Eq. 7 and 8, L times, from u^b [entities, d].
+
+        An edge's embedding depends only on its relation and its ends, so it is worked out when a walk meets the
+        edge. That also serves edges from before the snapshot, and self-loops.
+        """
+        ends: list[tuple[Tensor, Tensor]] = []
+
+        def embed_edges(source: Tensor, relation: Tensor, target: Tensor) -> Tensor:
+            edge = lookup(relations, relation)
+            for layer, (left, right) in zip(self.layers, ends, strict=False):
+                edge = layer.edges(edge, lookup(left, source), lookup(right, target))
+            return edge
+
+        for layer in self.layers:
+            edge = embed_edges(context.source, context.relation, context.target)
+            entity = layer.entities(entity, edge, context.target, pool)
+            ends.append((layer.by_left(entity), layer.by_right(entity)))
+        return Embeddings(entity, embed_edges)
