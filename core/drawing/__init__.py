@@ -1,0 +1,1 @@
+"""Pictures: networkx graphs, pyvis data, plotly figures and the offline page."""

@@ -1,0 +1,40 @@
+"""From networkx, through pyvis, to what assets/graph.js draws."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from .style import BLUE, GREY, ORANGE
+
+VIS_SCRIPT = "lib/vis-9.1.2/vis-network.min.js"
+_STILL = {
+    "physics": False,
+    "autoResize": False,
+    "layout": {"improvedLayout": False},
+    "interaction": {"dragNodes": False, "dragView": False, "zoomView": False, "hover": True, "tooltipDelay": 250},
+}
+
+
+def packaged_file(package: str, path: str) -> Path:
+    """A file that an installed package ships, found without the cost of importing it."""
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent / path
+
+
+def vis_data(picture: "nx.DiGraph[str]") -> dict[str, Any]:
+    """`picture` has fixed positions, and its size among its own attributes."""
+    from pyvis.network import Network  # it loads IPython, which the app's first screen can do without
+
+    network = Network(directed=True)
+    for node, attributes in picture.nodes(data=True):
+        network.add_node(node, **attributes)
+    for source, target, attributes in picture.edges(data=True):
+        network.add_edge(source, target, id=f"{source} > {target}", **attributes)
+    network.set_options(json.dumps(_STILL))
+    nodes, edges, *_, options = network.get_network_data()
+    palette = {"blue": BLUE, "orange": ORANGE, "grey": GREY}
+    return {"nodes": nodes, "edges": edges, "options": json.loads(options), "palette": palette, **picture.graph}

@@ -1,0 +1,115 @@
+"""Charts of one temporal run: its curves, its matrix and where its score comes from."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..insight.progress import curves_table, transfer_so_far
+from ..insight.tables import cell_kind
+from ..insight.words import term
+from ..runs.run import Run
+from .style import BLUE, GREY, ORANGE, Trace, chart, plain
+
+_SHADES = [[0, "rgba(43,135,200,0.06)"], [1, "rgba(43,135,200,0.8)"]]
+
+
+def run_curve(run: Run, figure: str = "valid_mrr") -> go.Figure:
+    """Validation MRR, or one of the model's own figures, such as `reward` or `loss`."""
+    return curve_chart(curves_table(run.events()), figure, run.dataset.snapshots, run.config.protocol)
+
+
+def run_matrix(run: Run) -> go.Figure:
+    return matrix_chart(transfer_so_far(run, run.events()).matrix(), run.config.protocol)
+
+
+def curve(curves: pd.DataFrame, figure: str) -> Trace:
+    """A line that breaks between snapshots, since each has its own validation set."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for _, part in curves.dropna(subset=figure).groupby("snapshot") if figure in curves else ():
+        x += [*part["position"], None]
+        y += [*part[figure], None]
+    return {"type": "scatter", "x": x, "y": y, "mode": "lines+markers", "hovertemplate": "%{y:.3f}"}
+
+
+def snapshots_axis(snapshots: int) -> Trace:
+    return {"title": "Snapshots learned", "range": [-0.02 * snapshots, 1.02 * snapshots], "nticks": 8}
+
+
+def curve_chart(curves: pd.DataFrame, figure: str, snapshots: int, protocol: str, height: int = 300) -> go.Figure:
+    is_score = figure == "valid_mrr"
+    look = {"name": "", "line": {"color": BLUE if is_score else ORANGE}, "marker": {"size": 5}}
+    title = term(figure) + f" ({protocol})" * is_score
+    return chart([curve(curves, figure) | look], title, snapshots_axis(snapshots), {}, height)
+
+
+def matrix_chart(
+    matrix: Sequence[Sequence[float | None]],
+    protocol: str,
+    title: str = "",
+    top: float | None = None,
+    height: int = 300,
+) -> go.Figure:
+    """Row i is the model after snapshot i. `top` fixes the colour scale, for charts side by side."""
+    numbers = list(range(1, len(matrix) + 1))
+    kinds = [[cell_kind(i, j, protocol) for j in numbers] for i in numbers]
+    labels = [
+        ["" if mrr is None else f"{mrr:.3f}{'*' * (kind == 'retrospective')}" for mrr, kind in zip(*row, strict=True)]
+        for row in zip(matrix, kinds, strict=True)
+    ]
+    cells = {
+        "type": "heatmap",
+        "z": matrix,
+        "x": numbers,
+        "y": numbers,
+        "text": labels,
+        "customdata": kinds,
+        "texttemplate": "%{text}" if len(matrix) <= 10 else "",
+        "textfont": {"size": 12},
+        "hovertemplate": "After snapshot %{y}, on %{x}: %{z:.3f}<br>%{customdata}<extra></extra>",
+        "hoverongaps": False,
+        "colorscale": _SHADES,
+        "zmin": 0,
+        "zmax": top or max((mrr for row in matrix for mrr in row if mrr), default=1),
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    footnote = " (* retrospective: trained on later facts)" * (protocol == "forecast" and len(matrix) > 1)
+    axis = {"showgrid": False, "zeroline": False, "dtick": 1 + len(matrix) // 15}
+    x = axis | {"title": "Tested on snapshot" + footnote, "range": [0.5, len(matrix) + 0.5]}
+    y = axis | {"title": "After snapshot", "range": [len(matrix) + 0.5, 0.5]}
+    return chart([cells], title or f"Test MRR ({protocol})", x, y, height)
+
+
+def bars(rows: Sequence[dict[str, Any]], name: str, colour: str, figure: str = "mrr") -> Trace:
+    """Rows of `breakdown` as horizontal bars, the MRR with its interval."""
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "name": plain(name),
+        "y": [plain(row["name"]) for row in rows],
+        "x": [row[figure] for row in rows],
+        "marker": {"color": colour},
+        "hovertemplate": "%{y}: %{x:.3f}",
+    }
+    if figure == "mrr":
+        below, above = ([abs(row["interval"][side] - row["mrr"]) for row in rows] for side in (0, 1))
+        trace["error_x"] = {"array": above, "arrayminus": below, "color": GREY, "thickness": 1.5}
+    return trace
+
+
+def kinds_axis(rows: Sequence[dict[str, Any]]) -> Trace:
+    labels = [plain(f"{shorten(row['name'], 44, placeholder='…')} ({row['queries']:,}) ") for row in rows]
+    names = [plain(row["name"]) for row in rows]
+    return {"type": "category", "autorange": "reversed", "tickvals": names, "ticktext": labels}
+
+
+def breakdown_chart(rows: Sequence[dict[str, Any]], model: str, protocol: str) -> go.Figure:
+    """One part of `breakdown`, beside the baseline."""
+    traces = [bars(rows, model, BLUE), bars(rows, "recurrency", GREY, "recurrency")]
+    x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
+    return chart(traces, "", x, kinds_axis(rows), 110 + 36 * len(rows))

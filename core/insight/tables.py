@@ -1,0 +1,149 @@
+"""Predictions, facts and results as tables, and tables as files."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..graph.facts import Fact
+from ..models.answers import SearchState
+from ..runs.prediction import Answer, Prediction, named_fact
+from .words import chain_words, fact_words, interval_words, path_words, rule_words
+
+FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
+_TIME_COLUMNS = ("time", "first", "last")
+_NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """A name that a spreadsheet would take for a formula, a number or a date gets a leading apostrophe."""
+
+    def as_text(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and _NOT_READ_AS_TEXT.match(value) else value
+
+    safe = table.apply(lambda column: column if column.name in _TIME_COLUMNS else column.map(as_text))
+    # Without the byte order mark, Excel reads UTF-8 as the system's code page.
+    return safe.rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
+
+
+def to_json(table: pd.DataFrame) -> bytes:
+    return table.to_json(orient="records", force_ascii=False, indent=1).encode()
+
+
+def facts_table(dataset: Dataset, facts: Iterable[Sequence[int]]) -> pd.DataFrame:
+    rows = [named_fact(dataset, Fact(*fact)) for fact in facts]
+    table = pd.DataFrame(rows, columns=["subject", "relation", "object", "time"], dtype=object)
+    return table if dataset.clock else table.drop(columns="time")
+
+
+def answers_table(dataset: Dataset, prediction: Prediction) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "rank": answer.rank,
+            "answer": dataset.entities[answer.entity],
+            "probability": answer.probability,
+            "background": answer.background,
+            "paths": len(answer.paths),
+            "recorded": answer.recorded,
+        }
+        for answer in prediction.answers
+    )
+
+
+def paths_table(dataset: Dataset, answers: Iterable[Answer]) -> pd.DataFrame:
+    """The lifelong paper's Table 3."""
+    rows = [
+        (
+            dataset.entities[answer.entity],
+            path_words(dataset, path),
+            path.probability,
+            path.rule and rule_words(dataset, path.rule.head, path.rule.body),
+            path.rule and path.rule.confidence,
+        )
+        for answer in answers
+        for path in answer.paths
+    ]
+    return pd.DataFrame(rows, columns=["answer", "path", "probability", "rule", "confidence"])
+
+
+def moves_table(dataset: Dataset, before: Prediction, after: Prediction) -> pd.DataFrame:
+    """How a what-if moved the answers that both predictions hold."""
+    earlier = {answer.entity: answer for answer in before.answers}
+    return pd.DataFrame(
+        {
+            "answer": dataset.entities[answer.entity],
+            "rank before": old.rank,
+            "rank now": answer.rank,
+            "before": old.probability,
+            "now": answer.probability,
+        }
+        for answer in sorted(after.answers, key=lambda answer: answer.rank)
+        if (old := earlier.get(answer.entity))
+    )
+
+
+def beam_table(dataset: Dataset, beam: Sequence[SearchState]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "standing at": dataset.entities[state.entity],
+            "having crossed": chain_words(dataset, [edge for edge in state.walked if edge]) or "nothing yet",
+            "probability": state.probability,
+        }
+        for state in beam
+    )
+
+
+def actions_table(dataset: Dataset, state: SearchState) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "move": fact_words(dataset, action.edge.fact) if action.edge else "Wait here",
+            "probability": action.probability,
+            "displacement": action.displacement,
+            "λ": action.entity_share,
+            "kept by the beam": action.kept,
+        }
+        for action in state.actions
+    )
+
+
+def scores_table(figures: dict[str, Any]) -> pd.DataFrame:
+    """A temporal run's headline beside the baseline's, from `results`."""
+    rows = {"recurrency": figures["recurrency"] or {}, figures["model"]: figures}
+    return pd.DataFrame(
+        {"model": name, "protocol": figures["protocol"]} | {key: row.get(key) for key in FIGURES}
+        for name, row in reversed(rows.items())
+    )
+
+
+def breakdown_table(rows: Sequence[dict[str, Any]], kind: str) -> pd.DataFrame:
+    """One part of `breakdown`: novelty, relation or direction."""
+    return pd.DataFrame(
+        {
+            kind: f"asking for the {row['name']}" if kind == "direction" else row["name"],
+            "queries": row["queries"],
+            "mrr": row["mrr"],
+            "95% interval": interval_words(row["interval"], 3),
+            "recurrency": row["recurrency"],
+            "hits1": row["hits1"],
+            "hits10": row["hits10"],
+        }
+        for row in rows
+    )
+
+
+def cell_kind(trained: int, tested: int, protocol: str) -> str:
+    if tested < trained:
+        return "retrospective" if protocol == "forecast" else "learned earlier"
+    return "just learned" if tested == trained else "not yet learned"
+
+
+def matrix_table(matrix: Sequence[Sequence[float | None]], protocol: str) -> pd.DataFrame:
+    rows = [
+        (trained + 1, tested + 1, mrr, cell_kind(trained, tested, protocol))
+        for trained, row in enumerate(matrix)
+        for tested, mrr in enumerate(row)
+        if mrr is not None
+    ]
+    return pd.DataFrame(rows, columns=["after snapshot", "tested on", "mrr", "kind"])

@@ -1,0 +1,121 @@
+"""Facts, queries, paths and rules in plain words. An inverse edge always reads as the fact that it is."""
+
+from collections.abc import Sequence
+
+from ..data.dataset import Dataset
+from ..graph.facts import Edge, Fact, Query
+from ..rules.rule import Body, Rule
+from ..runs.prediction import Answer, Reason
+
+_TERMS = {
+    "mrr": "MRR",
+    "valid_mrr": "validation MRR",
+    "fwt": "FWT",
+    "bwt": "BWT",
+    "hits1": "Hits@1",
+    "hits3": "Hits@3",
+    "hits10": "Hits@10",
+    "fact_map": "fact MAP",
+    "link_mrr": "link MRR",
+    "link_hits10": "link Hits@10",
+}
+
+
+def term(key: str) -> str:
+    """A setting's or a figure's key as a heading."""
+    words = _TERMS.get(key, key.replace("_", " "))
+    return words[:1].upper() + words[1:] if words[:1].isascii() else words
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 0.9995 else f"{share:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clause(subject: str, relation: str, object_: str) -> str:
+    """A relation that is a title, such as "Make a visit", is quoted to set it apart from the names."""
+    return f"{subject} {relation if relation[:1].islower() else f'“{relation}”'} {object_}"
+
+
+def directed(dataset: Dataset, source: str, relation: int, target: str) -> str:
+    subject, object_ = (target, source) if relation % 2 else (source, target)
+    return clause(subject, dataset.relations[relation // 2], object_)
+
+
+def when(dataset: Dataset, time: int) -> str:
+    """Empty in a static graph."""
+    if not dataset.clock:
+        return ""
+    return f"{'step ' * (dataset.clock.unit == 'step')}{dataset.clock.label(time)}"
+
+
+def fact_words(dataset: Dataset, fact: Fact) -> str:
+    words = clause(dataset.entities[fact.subject], dataset.relations[fact.relation], dataset.entities[fact.object])
+    return f"{words} ({when(dataset, fact.time)})" if dataset.clock else words
+
+
+def question(dataset: Dataset, query: Query) -> str:
+    blank = "Who" if query.relation % 2 else "whom"
+    return f"{directed(dataset, dataset.entities[query.subject], query.relation, blank)}? ({when(dataset, query.time)})"
+
+
+def chain_words(dataset: Dataset, edges: Sequence[Edge]) -> str:
+    return "; ".join(fact_words(dataset, edge.fact) for edge in edges)
+
+
+def path_words(dataset: Dataset, path: Reason) -> str:
+    if path.kind == "chain":
+        return chain_words(dataset, path.edges) or "The walk stayed where it began"
+    if not path.edges:
+        return "The two share a name group"
+    latest, more = fact_words(dataset, path.edges[0].fact), len(path.edges) - 1
+    if path.kind == "link":
+        return latest + f", and {counted(more, 'time')} before" * bool(more)
+    return f"In their groups, {latest}" + f", and {more:,} more" * bool(more)
+
+
+def rule_letters(head: int, body: Body) -> list[str]:
+    """What to call each entity along a body, so that the head always runs from X to Y."""
+    first, last = "YX" if head % 2 else "XY"
+    return [first, *(chr(ord("A") + stop % 23) for stop in range(len(body) - 1)), last]
+
+
+def rule_words(dataset: Dataset, head: int, body: Body) -> str:
+    """The body's steps come in the order in which they happen."""
+    letters = rule_letters(head, body)
+    steps = [directed(dataset, letters[hop], step, letters[hop + 1]) for hop, step in enumerate(body)]
+    conclusion = clause("X", dataset.relations[head // 2], "Y")
+    if dataset.clock:
+        return f"After {', then '.join(reversed(steps))}, expect that {conclusion}"
+    return f"Where {' and '.join(steps)}, expect that {conclusion}"
+
+
+def record_words(dataset: Dataset, rule: Rule, window: int) -> str:
+    """A rule's counts. `window` is the run's T."""
+    about = "about " * rule.estimated
+    followed = f"followed within {dataset.clock.duration(window)}" if dataset.clock else "held too"
+    return (
+        f"Of {about}{counted(rule.body_support, 'time')} this pattern occurred, that {followed} in "
+        f"{about}{rule.support:,}: confidence {rule.confidence:.2f} ({interval_words(rule.interval)})."
+    )
+
+
+def interval_words(interval: Sequence[float], digits: int = 2) -> str:
+    return f"{interval[0]:.{digits}f} to {interval[1]:.{digits}f}"
+
+
+def answer_words(dataset: Dataset, answer: Answer) -> str:
+    name, share = dataset.entities[answer.entity], percent(answer.probability)
+    standing = f"{name} is ranked {answer.rank:,g} with {share}"
+    if not answer.paths:
+        return f"{standing}, all of it background: no path leads there, so there is no evidence for it."
+    paths = counted(len(answer.paths), "path")
+    if answer.background < 0.0005:
+        return f"{standing}, all of it from {paths}."
+    from_paths = percent(answer.probability - answer.background)
+    return f"{standing}: {from_paths} from {paths}, and {percent(answer.background)} background."
