@@ -20,6 +20,7 @@ _FIRST_TOWNS, _LAST_TOWNS = 70, 160
 _STEMS = "Alder Birch Cinder Dun Elm Fern Glen Hazel Ivy Juniper Kestrel Lark Moss Nettle Otter Pine"
 _ENDINGS = "brook ford gate haven holm mere moor stead vale wick"
 _NOISE = ("visits", "writes to")
+_HABIT = "trades with"
 
 Step = tuple[str, bool]  # a relation, and whether it is crossed backwards
 
@@ -48,12 +49,12 @@ PLANTED = (
 
 
 def demo_world(seed: int = 0) -> Dataset:
-    """Towns that keep being founded, planted rules of one to three hops, and noise."""
+    """Towns that keep being founded, planted rules of one to three hops, trading habits, and noise."""
     random = np.random.default_rng(seed)
     towns = [stem + ending for stem, ending in product(_STEMS.split(), _ENDINGS.split())]
     random.shuffle(towns)
     relations = [name for rule in PLANTED for name in (rule.head, *(name for name, _ in rule.body))]
-    relations += _NOISE
+    relations += [*_NOISE, _HABIT]
     days = SNAPSHOTS * SNAPSHOT_DAYS
 
     def draw_towns(day: int, count: int) -> list[int]:
@@ -69,7 +70,11 @@ def demo_world(seed: int = 0) -> Dataset:
                     subject, object_ = chain[hop + backwards], chain[hop + 1 - backwards]
                     facts.add(Fact(subject, relations.index(name), object_, time))
                     time -= int(random.integers(0, 3))
-        for _ in range(random.poisson(2)):
+        for _ in range(8 if day == 0 else random.poisson(0.8)):  # two towns trade every few days, for some weeks
+            seller, buyer = draw_towns(day, 2)
+            for later in np.cumsum(random.integers(1, 4, size=random.integers(8, 20))).tolist():
+                facts.add(Fact(seller, relations.index(_HABIT), buyer, FIRST_DAY + day + later - 1))
+        for _ in range(random.poisson(1.5)):
             subject, object_ = draw_towns(day, 2)
             facts.add(Fact(subject, relations.index(random.choice(_NOISE)), object_, FIRST_DAY + day))
 
