@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import uuid
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from .errors import ChronopathError
 
 Arrays = dict[str, NDArray[Any]]
 ROOT = Path(__file__).resolve().parent.parent
+_CHECKSUM = "crc32"
 
 
 def home() -> Path:
@@ -26,6 +29,12 @@ def home() -> Path:
 def benchmark_folder() -> Path:
     """The folder of downloaded benchmarks, which may be read-only."""
     return Path(os.environ.get("CHRONOPATH_DATA") or home() / "benchmarks").resolve()
+
+
+def safe_name(text: str) -> str:
+    """Something like `text` that is a file's name on every system, and needs no quoting in a shell."""
+    name = re.sub(r"[^\w.-]+", "-", text)[-60:].strip("-.") or "data"
+    return f"data-{name}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -44,14 +53,26 @@ def write_atomically(path: Path, content: bytes) -> None:
 def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     """Store named arrays as safetensors, a format whose loading runs no code."""
     contiguous = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-    write_atomically(path, safetensors.numpy.save(contiguous))
+    write_atomically(path, safetensors.numpy.save(contiguous | {_CHECKSUM: np.array(_checksum(contiguous))}))
 
 
 def load_arrays(path: Path) -> Arrays:
     try:
-        return safetensors.numpy.load(path.read_bytes())
-    except (OSError, safetensors.SafetensorError) as error:
+        arrays = safetensors.numpy.load(path.read_bytes())
+        if (stored := arrays.pop(_CHECKSUM, None)) is not None and stored != _checksum(arrays):
+            raise ValueError("its checksum differs")
+        return arrays
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
         raise ChronopathError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from error
+
+
+def _checksum(arrays: Arrays) -> int:
+    """A flipped bit in a weight would otherwise load, and change answers without a word."""
+    total = 0
+    for name, array in sorted(arrays.items()):
+        total = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), total)
+        total = zlib.crc32(array.reshape(-1).view(np.uint8).data, total)
+    return total
 
 
 def pack_json(value: object) -> NDArray[np.uint8]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask, as_edges
 from ..graph.names import Groups, Names, groups_of
 from ..graph.view import View
 from ..storage import load_arrays, pack_json, save_arrays, unpack_json
-from .splits import TRAIN, Protocol, Split, split_snapshots
+from .splits import TEST, TRAIN, Protocol, Split, split_snapshots
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,9 @@ class Dataset:
     window: int  # the default T
     step: int = 1  # the usual gap between times
     group_labels: tuple[str, ...] = ()  # one for each entity, or none to read groups from names
+    tasks: tuple[int, ...] = ()  # a static benchmark's task relations; none means every relation
+    negatives: Ints = field(default_factory=lambda: np.empty((0, 3), dtype=np.int64))  # published false test triples
+    origin: dict[str, Any] = field(default_factory=dict)  # how a user's file was read, with `notes` and `warnings`
 
     @property
     def snapshots(self) -> int:
@@ -108,6 +111,17 @@ class Dataset:
         split = split_snapshots(self.facts[:, TIME], self.ends, protocol, split_seed)
         return replace(self, protocol=protocol, split=split)
 
+    def shortage(self) -> str | None:
+        """What there is too little of to train and test on, if anything."""
+        if (self.split == TEST).any() and (self.split[self.rows(0)] == TRAIN).any():
+            return None
+        if self.protocol == "forecast":
+            return (
+                "There is too little to train on: all the facts have the same time, and forecasting needs at least "
+                "two, better ten. Add later facts, choose a finer --step, or use --protocol completion."
+            )
+        return "There is too little to train on: a snapshot needs at least 5 facts to hold one out. Add more."
+
     def label(self, time: int) -> str | int | None:
         return self.clock.label(time) if self.clock else None
 
@@ -137,21 +151,34 @@ class Dataset:
             "protocol": self.protocol,
             "window": self.window,
             "snapshots": [describe(times, self.entity_count(i)) for i, times in enumerate(parts)],
+            "origin": self.origin or None,
         }
 
     def save(self, path: Path) -> None:
-        plain = ("name", "entities", "relations", "ends", "protocol", "window", "step", "group_labels")
+        plain = (
+            "name",
+            "entities",
+            "relations",
+            "ends",
+            "protocol",
+            "window",
+            "step",
+            "group_labels",
+            "tasks",
+            "origin",
+        )
         about = {key: getattr(self, key) for key in plain} | {"unit": self.clock and self.clock.unit}
-        save_arrays(path, {"facts": self.facts, "split": self.split, "about": pack_json(about)})
+        arrays = {key: getattr(self, key) for key in ("facts", "split", "negatives")}
+        save_arrays(path, arrays | {"about": pack_json(about)})
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
         arrays = load_arrays(path)
-        about = unpack_json(arrays["about"])
+        about = unpack_json(arrays.pop("about"))
         unit = about.pop("unit")
         about |= {key: Names(about[key]) for key in ("entities", "relations")}
-        about |= {key: tuple(about[key]) for key in ("ends", "group_labels")}
-        return cls(facts=arrays["facts"], split=arrays["split"], clock=Clock(unit) if unit else None, **about)
+        about |= {key: tuple(about.get(key, ())) for key in ("ends", "group_labels", "tasks")}
+        return cls(clock=Clock(unit) if unit else None, **about | arrays)
 
 
 def assemble(
