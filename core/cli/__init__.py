@@ -1,10 +1,12 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import io
 import sys
 
 import typer
 
 from ..errors import ChronopathError
+from ..runs.failures import explained
 from . import asking, browsing, exporting, paths, sweeping, training
 
 cli = typer.Typer(
@@ -19,7 +21,11 @@ for module in (browsing, training, asking, paths, sweeping, exporting):
 
 
 def run_command() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name that the console cannot show is no error
     try:
-        cli(prog_name="chronopath")
+        with explained():
+            cli(prog_name="chronopath")
     except (ChronopathError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -1,10 +1,18 @@
 """Commands that question a trained run: predict, rules."""
 
-from typing import Annotated, Any
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..data.user.options import Options
+from ..errors import ChronopathError
+from .loading import Columns, Dates, Encoding, Sheet
 from .output import Json, RunName, Snapshot, from_one, print_json, print_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 commands = typer.Typer()
 Facts = list[tuple[str, str, str, str]] | None
@@ -14,25 +22,43 @@ _SHOWN_PATHS = 3
 @commands.command()
 def predict(
     run: RunName,
-    relation: Annotated[str, typer.Option()],
-    time: Annotated[str, typer.Option(help="An ISO date, a year or a step, as in the data.")],
+    relation: Annotated[str | None, typer.Option()] = None,
+    time: Annotated[str | None, typer.Option(help="An ISO date, a year or a step. Default: the next step.")] = None,
     subject: Annotated[str | None, typer.Option(help="Ask for the object.")] = None,
     object: Annotated[str | None, typer.Option(help="Ask for the subject.")] = None,
-    top: Annotated[int, typer.Option(min=1)] = 10,
+    top: Annotated[int | None, typer.Option(min=1, help="Default: 10, or 3 for each of --queries.")] = None,
     explain: Annotated[list[str] | None, typer.Option(help="Add this entity, whatever its rank.")] = None,
     without: Annotated[Facts, typer.Option(metavar="S R O T", help="What if this fact were absent?")] = None,
     added: Annotated[Facts, typer.Option("--with", metavar="S R O T", help="What if this had happened?")] = None,
     snapshot: Snapshot = None,
+    queries: Annotated[Path | None, typer.Option(help="Answer every row of this file instead.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the answers to --queries to this new CSV file.")] = None,
+    columns: Columns = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Rank the answers to a query, with the paths behind each."""
     from ..runs.library import find_run
     from ..runs.predictor import Predictor
 
+    if (relation is None) == (queries is None) or (
+        queries and (subject or object or time or explain or without or added)
+    ):
+        raise ChronopathError("Give either one query (--relation, with --subject or --object) or a file of --queries.")
+    if out and (not queries or out.exists()):
+        raise ChronopathError(f"{out} exists already. Choose a new name." if queries else "--out goes with --queries.")
     predictor = Predictor(find_run(run))
+    if queries:
+        from ..insight.forecasts import forecast_table
+
+        options = Options(columns, dates, sheet=sheet, encoding=encoding)
+        _print_forecasts(forecast_table(predictor, queries, top or 3, options, from_one(snapshot)), out, json)
+        return
     document = predictor.predict(
-        predictor.query(relation, time, subject, object),
-        top,
+        predictor.query(relation or "", time or predictor.dataset.label(predictor.dataset.next_time), subject, object),
+        top or 10,
         explain=[predictor.dataset.entities.find(name, "entity") for name in explain or []],
         without=[predictor.fact(*fact) for fact in without or []],
         added=[predictor.fact(*fact) for fact in added or []],
@@ -41,13 +67,26 @@ def predict(
     (print_json if json else _print_prediction)(document)
 
 
+def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> None:
+    from ..insight.tables import to_csv
+    from ..storage import write_atomically
+
+    if out:
+        write_atomically(out, to_csv(table))
+    rows = table.astype(object).where(table.notna(), None)
+    if as_json:
+        print_json({"answers": rows.to_dict("records")})
+    elif not out:
+        print_table(list(rows.columns), rows.itertuples(index=False))
+    if unanswered := int(table["answer"].isna().sum()):
+        print(f"Queries that could not be answered: {unanswered:,}. Their notes say why.", file=sys.stderr)
+
+
 def _print_prediction(document: dict[str, Any]) -> None:
     for note in document["notes"]:
         print(note)
     for answer in document["answers"]:
-        print(
-            f"{answer['rank']:g}. {answer['entity']}: {answer['probability']:.1%} (background {answer['background']:.1%})"
-        )
+        print("{rank:g}. {entity}: {probability:.1%} (background {background:.1%})".format(**answer))
         for path in answer["paths"][:_SHOWN_PATHS]:
             facts = "; ".join("{} | {} | {} ({})".format(*fact) for fact in path["facts"][:3])
             more = f"; and {len(path['facts']) - 3} more" if len(path["facts"]) > 3 else ""

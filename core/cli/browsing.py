@@ -1,11 +1,15 @@
-"""Commands that show what there is: app, datasets, stats, runs."""
+"""Commands that show what there is, and keep it in order: app, datasets, stats, import, runs, delete."""
 
 import runpy
 import sys
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from .output import Data, Json, print_json, print_table
+from ..data.user.options import Options
+from .loading import Columns, Dates, Encoding, Sheet, Snapshots, Step, open_data, print_reading
+from .output import Data, Json, RunName, print_json, print_table
 
 commands = typer.Typer()
 
@@ -21,13 +25,19 @@ def app(context: typer.Context) -> None:
 
 @commands.command()
 def datasets(json: Json = False) -> None:
-    """List the benchmarks, with their credits and terms."""
+    """List the benchmarks, with their credits and terms, and the imported data sets."""
     from ..data.catalogue import CATALOGUE
+    from ..data.user.shelf import stored_datasets
 
     listed = [
         {"name": each.name, "summary": each.summary, "available": each.available, "static": each.static}
         | {key: getattr(each.source, key, None) for key in ("credit", "terms")}
         for each in CATALOGUE.values()
+    ]
+    listed += [
+        {"name": each["name"], "summary": f"Imported: {each['facts']:,} facts", "available": True}
+        | {"static": each["static"], "credit": None, "terms": None}
+        for each in stored_datasets()
     ]
     if json:
         print_json(listed)
@@ -37,14 +47,42 @@ def datasets(json: Json = False) -> None:
 
 
 @commands.command()
-def stats(data: Data, json: Json = False) -> None:
+def stats(
+    data: Data,
+    columns: Columns = None,
+    dates: Dates = None,
+    step: Step = None,
+    snapshots: Snapshots = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    json: Json = False,
+) -> None:
     """Count a data set's facts, entities and times, for each snapshot."""
-    from .loading import open_data
+    dataset = open_data(data, Options(columns, dates, step, snapshots, sheet, encoding))
+    (print_json if json else _print_stats)(dataset.stats())
 
-    figures = open_data(data).stats()
-    if json:
-        print_json(figures)
-        return
+
+@commands.command("import")
+def import_(
+    path: Annotated[Path, typer.Argument(help="A file, a folder or a zip archive.")],
+    name: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
+    columns: Columns = None,
+    dates: Dates = None,
+    step: Step = None,
+    snapshots: Snapshots = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    json: Json = False,
+) -> None:
+    """Keep a file as a named data set, which the app and every command can then use."""
+    from ..data.user.shelf import open_dataset, store_dataset
+
+    dataset = open_dataset(path, Options(columns, dates, step, snapshots, sheet, encoding))
+    print_reading(dataset.origin)
+    (print_json if json else _print_stats)(dataset.stats() | {"name": store_dataset(dataset, name)})
+
+
+def _print_stats(figures: dict[str, Any]) -> None:
     keys = ("entities", "facts", "timestamps", "first", "last")
     parts = [*enumerate(figures["snapshots"], 1), ("all", figures)]
     print(f"{figures['name']}: {figures['relations']} relations; default protocol {figures['protocol']}")
@@ -62,3 +100,26 @@ def runs(json: Json = False) -> None:
     else:
         keys = ("run", "status", "data", "model", "protocol", "seed", "score")
         print_table([key.title() for key in keys], ([run.get(key) for key in keys] for run in listed))
+
+
+@commands.command()
+def rename(run: RunName, name: str) -> None:
+    """Give a run another name."""
+    from ..runs.library import find_run, rename_run
+
+    rename_run(find_run(run), name)
+
+
+@commands.command()
+def delete(
+    name: Annotated[str, typer.Argument(help="A run's name or folder, or with --data an imported data set's name.")],
+    data: Annotated[bool, typer.Option("--data", help="Delete an imported data set.")] = False,
+) -> None:
+    """Delete a run or an imported data set. Nothing else is removed."""
+    from ..data.user.shelf import delete_dataset
+    from ..runs.library import delete_run, find_run
+
+    if data:
+        delete_dataset(name)
+    else:
+        delete_run(find_run(name))

@@ -7,7 +7,9 @@ from typing import Annotated, Any
 import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Data = Annotated[str, typer.Argument(metavar="DATA", help="A benchmark's name, a file or a folder.")]
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A benchmark's or an imported data set's name, a file or a folder.")
+]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
 Snapshot = Annotated[int | None, typer.Option(min=1, help="Use this snapshot's model. Default: the latest.")]
 

@@ -1,14 +1,21 @@
-"""Commands that train: train, resume, and the worker that the app starts."""
+"""Commands that train: train, resume, update, fill, stop, and the worker that the app starts."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from ..data.user.options import Options
 from ..errors import ChronopathError
-from .output import Data, Json, RunName
+from .loading import Columns, Dates, Encoding, Sheet, Snapshots, Step, open_data, print_reading
+from .output import Data, Json, RunName, cell, print_json
+
+if TYPE_CHECKING:
+    from ..runs.run import Run
+    from ..runs.update import Order
 
 commands = typer.Typer()
+NewDevice = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. Default: the run's own.")]
 
 
 @commands.command()
@@ -22,18 +29,23 @@ def train(
     split_seed: Annotated[int, typer.Option(help="The seed of the completion protocol's split.")] = 0,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     out: Annotated[Path | None, typer.Option(help="The run's own folder, new or empty.")] = None,
+    columns: Columns = None,
+    dates: Dates = None,
+    step: Step = None,
+    snapshots: Snapshots = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """Train a model across a data set's snapshots, and test it."""
     from ..runs.config import configure
     from ..runs.library import create_run
     from .following import follow
-    from .loading import open_data
 
     if malformed := [change for change in changes or [] if "=" not in change]:
         raise ChronopathError(f"--set takes KEY=VALUE, such as window=40, not {malformed[0]!r}.")
     config, dataset = configure(
-        open_data(data),
+        open_data(data, Options(columns, dates, step, snapshots, sheet, encoding)),
         model,
         protocol=protocol,
         preset=preset,
@@ -46,12 +58,91 @@ def train(
 
 
 @commands.command()
-def resume(run: RunName, json: Json = False) -> None:
+def resume(run: RunName, device: NewDevice = None, json: Json = False) -> None:
     """Continue a run from its last checkpoint. Of a finished run, print the results."""
     from ..runs.library import find_run
+    from ..runs.update import Order
     from .following import follow
 
-    follow(find_run(run), json)
+    found = find_run(run)
+    if device:
+        _carry_out(found, Order(device=device))
+    follow(found, json)
+
+
+@commands.command()
+def update(
+    run: RunName,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file or a folder of new facts.")],
+    fill: Annotated[bool, typer.Option("--fill", help="Score the older test sets too.")] = False,
+    device: NewDevice = None,
+    columns: Columns = None,
+    dates: Dates = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    json: Json = False,
+) -> None:
+    """Add new facts as the next snapshot: score the model on them, then let it learn them."""
+    from ..runs.library import find_run
+    from ..runs.results import breakdown, results
+    from ..runs.update import Order, prepare_update
+    from .following import report
+
+    found = find_run(run)
+    addition = prepare_update(found, file, Options(columns, dates, sheet=sheet, encoding=encoding))
+    print_reading(addition.report)
+    outcome = addition.report | {"snapshot": None, "before": None}
+    if len(addition.facts) or fill:
+        _carry_out(found, Order(addition, fill, device))
+    if len(addition.facts):
+        outcome = found.summary(addition.snapshot)["update"]
+    if json:
+        print_json(results(found) | {"breakdown": breakdown(found), "update": outcome})
+    elif len(addition.facts) or fill:
+        _print_update(outcome)
+        report(found, json)
+
+
+def _print_update(outcome: dict[str, Any]) -> None:
+    if outcome["snapshot"]:
+        print(
+            "Added snapshot {snapshot}, {first} to {last}. "
+            "Facts: {facts:,}; new entities: {new_entities:,}; new relations: {new_relations:,}.".format(**outcome)
+        )
+    if before := outcome["before"]:
+        print(f"Before learning them, the model scored MRR {cell(before['mrr'])} on {before['queries']:,} queries.")
+
+
+@commands.command()
+def fill(run: RunName, device: NewDevice = None, json: Json = False) -> None:
+    """Score the older cells of the matrix, which updates leave empty."""
+    from ..runs.library import find_run
+    from ..runs.update import Order
+    from .following import report
+
+    _carry_out(found := find_run(run), Order(fill=True, device=device))
+    report(found, json)
+
+
+def _carry_out(run: "Run", order: "Order") -> None:
+    from ..runs.worker import work
+    from .following import progress_display
+
+    with progress_display(run) as listener:
+        work(run, listener, order=order)
+    if run.status() == "stopped":
+        raise ChronopathError(f"Run {run.name} was stopped. The command `resume` continues it.")
+
+
+@commands.command()
+def stop(run: RunName) -> None:
+    """Ask a run's worker to stop. `resume` continues from the last finished snapshot."""
+    from ..runs.library import find_run
+    from ..runs.run import ACTIVE
+
+    if (status := (found := find_run(run)).status()) not in ACTIVE:
+        raise ChronopathError(f"Run {found.name} is not training: it is {status}.")
+    found.request_stop()
 
 
 @commands.command(hidden=True)
@@ -66,7 +157,7 @@ def worker(folder: Path) -> None:
 def settings(model: str, json: Json = False) -> None:
     """List what --set can change in a model."""
     from ..models.registry import find_model
-    from .output import print_json, print_table
+    from .output import print_table
 
     typed = find_model(model).settings
     rows = [

@@ -60,6 +60,11 @@ class Dataset:
     def _known(self) -> Ints:
         return np.maximum.accumulate(np.maximum.reduceat(self.facts, [0, *self.ends[:-1]]))
 
+    @property
+    def next_time(self) -> int:
+        """One step after the last fact."""
+        return int(self._known[-1, TIME]) + self.step
+
     def snapshot_at(self, time: int) -> int:
         """The snapshot that a query at `time` belongs to; the last one for any later time."""
         return int(np.searchsorted(self._known[:-1, TIME], time))

@@ -3,6 +3,7 @@
 Each line is a JSON object with a `kind` and a `time`:
 
 - queued, started, stopped, finished; failed, with a `message`
+- abandoned: an update failed, with a `message`, and the run is as it was, with `learned` snapshots
 - snapshot: work on `snapshot` begins, or begins again
 - epoch: `snapshot`, `position` (snapshots learned, with a fraction), `valid_mrr`, and the model's figures
 - cell: `trained`, `tested`, and the metrics of one cell of the matrix
@@ -24,12 +25,12 @@ def append_event(path: Path, event: Event) -> None:
 
 
 def read_events(path: Path) -> list[Event]:
-    """The log without half-written lines, and without the attempts at a snapshot that were begun again."""
+    """The log without half-written lines, and without the attempts at a snapshot that were begun again or abandoned."""
     events: list[Event] = []
     for line in path.read_bytes().splitlines() if path.exists() else []:
-        with suppress(ValueError):
+        with suppress(ValueError, KeyError, TypeError):
             event = json.loads(line)
-            if event["kind"] == "snapshot":
-                events = [old for old in events if old.get("snapshot", -1) < event["snapshot"]]
+            if void_from := {"snapshot": "snapshot", "abandoned": "learned"}.get(event["kind"]):
+                events = [old for old in events if old.get("snapshot", -1) < event[void_from]]
             events.append(event)
     return events

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..data.splits import TEST
+from ..errors import ChronopathError
 from ..evaluation.breakdown import DIRECTIONS, NOVELTY, by_kind, calibration, novelty
 from ..evaluation.metrics import Metrics, Transfer, mrr_interval
 from ..evaluation.ranks import Ranked
@@ -38,7 +39,20 @@ def _metrics(stored: dict[str, Any]) -> Metrics:
 
 def results(run: Run) -> dict[str, Any]:
     """The figures of the snapshots learned so far. It reads no facts, so it is quick."""
-    summaries = [run.summary(snapshot) for snapshot in range(run.learned())]
+    try:
+        return _figures(run, [run.summary(snapshot) for snapshot in range(run.learned())])
+    except (KeyError, TypeError) as error:
+        raise ChronopathError(f"A summary.json of run {run.name} is damaged. Restore it from a copy.") from error
+
+
+def missing_cells(run: Run) -> list[tuple[int, int]]:
+    """The (trained, tested) cells left of the diagonal that updates left empty."""
+    scored = {(cell["trained"], cell["tested"]) for i in range(run.learned()) for cell in run.summary(i)["cells"]}
+    tests = sorted(j for i, j in scored if i == j)
+    return [(i, j) for i in range(run.learned()) for j in tests if j < i and (i, j) not in scored]
+
+
+def _figures(run: Run, summaries: list[dict[str, Any]]) -> dict[str, Any]:
     transfer = as_transfer([cell for summary in summaries for cell in summary["cells"]], len(summaries))
     # The baseline learns next to nothing, so its score on a test set stands for every later row.
     baseline = Transfer({(i, j): _metrics(summaries[j]["baseline"]) for i, j in transfer.cells}, len(summaries))
@@ -55,6 +69,7 @@ def results(run: Run) -> dict[str, Any]:
         "bwt": transfer.bwt(),
         "recurrency": beside and vars(beside),
         "seconds": {kind: sum(each["seconds"][kind] for each in summaries) for kind in ("train", "evaluate")},
+        "updates": [summary["update"] for summary in summaries if "update" in summary],
     }
 
 

@@ -6,12 +6,14 @@ import threading
 import time
 from contextlib import suppress
 from functools import cached_property
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
 from ..data.dataset import Dataset
+from ..data.user.addition import Addition, extended
 from ..errors import ChronopathError
 from ..rules.rule import RuleTable
 from .config import FORMAT_VERSION, RunConfig
@@ -20,6 +22,7 @@ from .events import Event, read_events
 Status = Literal["starting", "queued", "running", "finished", "stopped", "failed", "interrupted"]
 ACTIVE: tuple[Status, ...] = ("starting", "queued", "running")
 
+ADDITION_FILE = "added.safetensors"  # in the folder of a snapshot that an update made
 _START_SECONDS = 30
 _PROBING = threading.Lock()  # two tabs probing the lock at once would take each other for a worker
 
@@ -33,6 +36,11 @@ class Run:
         self.lock_file = self.folder / "worker.lock"
         self.launch_file = self.folder / "launched"  # from the launch until the worker holds the lock
         self.stop_file = self.folder / "stop"
+        self.update_file = self.folder / "update.safetensors"  # facts that wait to be learned
+        self.fill_file = self.folder / "fill"
+        self.log_file = self.folder / "worker.log"  # what a detached worker prints
+        self.draft_folder = self.folder / "snapshots" / "draft"
+        self._dataset: Dataset | None = None
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -40,6 +48,12 @@ class Run:
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def files(self) -> list[Path]:
+        """All that may lie beside the snapshots. The config comes last, as deleting it ends the run."""
+        signals = self.lock_file, self.launch_file, self.stop_file, self.update_file, self.fill_file
+        return [*signals, self.log_file, self.data_file, self.events_file, self.config_file]
 
     @cached_property
     def config(self) -> RunConfig:
@@ -51,9 +65,19 @@ class Run:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ChronopathError(f"{self.config_file} is missing or damaged. Restore it from a copy.") from error
 
-    @cached_property
+    @property
     def dataset(self) -> Dataset:
-        return Dataset.load(self.data_file)
+        """The facts it began with and those of every finished update. It is the same object until there are more."""
+        if (dataset := self._dataset) is None:
+            dataset = Dataset.load(self.data_file)
+            if dataset.fingerprint() != self.config.data_hash:
+                raise ChronopathError(f"{self.data_file} holds other facts than the run's. Restore it from a copy.")
+        if dataset.clock:
+            files = (self.snapshot_folder(snapshot) / ADDITION_FILE for snapshot in count(dataset.snapshots))
+            added = takewhile(lambda file: file.parent.is_dir(), files)
+            dataset = extended(dataset, list(map(Addition.load, added)))
+        self._dataset = dataset
+        return dataset
 
     def snapshot_folder(self, snapshot: int) -> Path:
         """It appears whole, when the snapshot has been learned and scored."""
@@ -61,10 +85,7 @@ class Run:
 
     def learned(self) -> int:
         """How many snapshots have a checkpoint."""
-        count = 0
-        while self.snapshot_folder(count).is_dir():
-            count += 1
-        return count
+        return next(snapshot for snapshot in count() if not self.snapshot_folder(snapshot).is_dir())
 
     def checked_snapshot(self, snapshot: int | None) -> int:
         """A snapshot that has a checkpoint; by default the latest."""
@@ -79,7 +100,7 @@ class Run:
         path = self.snapshot_folder(snapshot) / "summary.json"
         try:
             return dict(json.loads(path.read_bytes()))
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError) as error:
             raise ChronopathError(f"{path} is missing or damaged. Restore it from a copy.") from error
 
     def rules(self, snapshot: int | None = None) -> RuleTable:
@@ -93,11 +114,20 @@ class Run:
             if time.time() - self.launch_file.stat().st_mtime < _START_SECONDS:
                 return "starting"
         alive = self._has_worker()
-        last = next((event["kind"] for event in reversed(self.events())), None)
+        last = [{"kind": None}, *self.events()][-1]
         if alive:
-            return "queued" if last == "queued" else "running"
-        endings: dict[str | None, Status] = {"finished": "finished", "stopped": "stopped", "failed": "failed"}
-        return endings.get(last, "interrupted")
+            return "queued" if last["kind"] == "queued" else "running"
+        if last["kind"] in ("finished", "abandoned"):
+            return "interrupted" if self.has_order() or self.learned() < last.get("learned", 0) else "finished"
+        return "stopped" if last["kind"] == "stopped" else "failed" if last["kind"] == "failed" else "interrupted"
+
+    def has_order(self) -> bool:
+        """Whether an update, or the filling of the matrix, has been asked for and is not done."""
+        return self.update_file.exists() or self.fill_file.exists()
+
+    def problem(self) -> str | None:
+        """Why the latest work failed, if it did. After a failed update the status is still `finished`."""
+        return [{}, *self.events()][-1].get("message")
 
     def request_stop(self) -> None:
         self.stop_file.touch()

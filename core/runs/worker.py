@@ -1,30 +1,52 @@
 """The one writer of a run: in the foreground for the CLI, detached for the app."""
 
+import shutil
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
 from filelock import FileLock, Timeout
 
+from ..data.dataset import Dataset
 from ..errors import ChronopathError
 from ..storage import ROOT, home
-from .library import save_config
+from .config import RunConfig
+from .failures import explained
+from .library import create_run, list_runs, save_config
 from .reporter import Listener, Reporter, Stopped
 from .run import ACTIVE, Run
+from .update import Order
 
-_LAUNCHING = threading.Lock()
+
+def start_run(config: RunConfig, dataset: Dataset) -> Run:
+    """Make a run and launch it. If the very same is already under way, as after a double click, return that."""
+    request = config.model_dump(exclude={"created", "device"})
+    with explained(), _home_lock("starting"):
+        for run in list_runs():
+            with suppress(ChronopathError):
+                if run.config.model_dump(exclude={"created", "device"}) == request and run.status() in ACTIVE:
+                    return run
+        launch(run := create_run(config, dataset))
+    return run
 
 
-def launch(run: Run) -> None:
-    """Start or resume a run in a process that outlives this one. Does nothing if one is at work."""
-    with _LAUNCHING:
+def launch(run: Run, order: Order | None = None) -> None:
+    """Start or resume a run in a process that outlives this one. If one is at work, only an order is an error."""
+    token = uuid.uuid4().hex
+    with explained(), _home_lock("launching"):
         if run.status() in ACTIVE:
+            if order:
+                raise _busy(run)
             return
+        if order:
+            with _writer_lock(run):
+                order.place(run)
         run.stop_file.unlink(missing_ok=True)
-        run.launch_file.touch()
-    with (run.folder / "worker.log").open("ab") as log:
+        run.launch_file.write_text(token)
+    with run.log_file.open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-m", "core", "worker", str(run.folder)],
             cwd=ROOT,
@@ -34,26 +56,37 @@ def launch(run: Run) -> None:
             start_new_session=True,
             creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
         )
-    threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
+
+    def reap() -> None:
+        """Or it would linger as a zombie, and as `starting` if it died before it took the lock."""
+        process.wait()
+        with suppress(OSError):
+            if run.launch_file.read_text() == token:
+                run.launch_file.unlink()
+
+    threading.Thread(target=reap, daemon=True).start()
 
 
-def work(run: Run, listener: Listener | None = None, queue: bool = True) -> None:
-    """Learn whatever snapshots the run has left. It ends with `finished`, `stopped` or `failed` in the log."""
+def work(run: Run, listener: Listener | None = None, queue: bool = True, order: Order | None = None) -> None:
+    """Do whatever the run has left. It ends with `finished`, `stopped`, `failed` or `abandoned` in the log."""
     reporter = Reporter(run, listener)
-    with _sole_writer(run):
+    if order and run.status() == "starting":
+        raise _busy(run)
+    with explained(), _sole_writer(run):
+        if order:
+            order.place(run)
         try:
-            with _turn(reporter) if queue else nullcontext():
+            with explained(), _turn(reporter) if queue else nullcontext():
                 reporter.log("started")
                 _learn(run, reporter)
-            reporter.log("finished")
+            reporter.log("finished", learned=run.learned())
         except Stopped:
             reporter.log("stopped")
         except KeyboardInterrupt:
             reporter.log("stopped")
             raise
         except Exception as error:
-            with suppress(OSError):
-                reporter.log("failed", message=str(error) or type(error).__name__)
+            _give_up(run, reporter, str(error) or type(error).__name__)
             raise
         finally:
             run.stop_file.unlink(missing_ok=True)
@@ -62,7 +95,7 @@ def work(run: Run, listener: Listener | None = None, queue: bool = True) -> None
 def _learn(run: Run, reporter: Reporter) -> None:
     # These load torch, which the app's own process does not need in order to launch a run.
     from ..models.device import resolve_device
-    from .lifelong import SnapshotLoop
+    from .lifelong import learn_temporal
 
     device = resolve_device(run.config.device)
     if run.config.device != str(device):
@@ -73,16 +106,43 @@ def _learn(run: Run, reporter: Reporter) -> None:
 
         learn_static(run, device, reporter)
     else:
-        SnapshotLoop(run, run.dataset, device, reporter).learn_all()
+        learn_temporal(run, device, reporter)
+
+
+def _give_up(run: Run, reporter: Reporter, message: str) -> None:
+    """A failed order is withdrawn, which leaves the run as it was. The draft goes first, as the disk may be full."""
+    shutil.rmtree(run.draft_folder, ignore_errors=True)
+    with suppress(OSError):
+        if run.has_order():
+            run.update_file.unlink(missing_ok=True)
+            run.fill_file.unlink(missing_ok=True)
+            reporter.log("abandoned", message=message, learned=run.learned())
+        else:
+            reporter.log("failed", message=message)
+
+
+def _busy(run: Run) -> ChronopathError:
+    return ChronopathError(f"Run {run.name} is already training. Wait for it, or stop it.")
+
+
+def _home_lock(name: str) -> FileLock:
+    home().mkdir(parents=True, exist_ok=True)
+    return FileLock(home() / f"{name}.lock")
+
+
+@contextmanager
+def _writer_lock(run: Run) -> Iterator[None]:
+    try:
+        lock = FileLock(run.lock_file).acquire(timeout=2)  # a reader's probe holds it for an instant
+    except Timeout:
+        raise _busy(run) from None
+    with lock:
+        yield
 
 
 @contextmanager
 def _sole_writer(run: Run) -> Iterator[None]:
-    try:
-        lock = FileLock(run.lock_file).acquire(timeout=2)  # a reader's probe holds it for an instant
-    except Timeout:
-        raise ChronopathError(f"Run {run.name} is already training.") from None
-    with lock:
+    with _writer_lock(run):
         if not run.launch_file.exists():
             run.stop_file.unlink(missing_ok=True)  # a request left over from a worker that was killed
         run.launch_file.unlink(missing_ok=True)
@@ -92,8 +152,7 @@ def _sole_writer(run: Run) -> Iterator[None]:
 @contextmanager
 def _turn(reporter: Reporter) -> Iterator[None]:
     """Runs take turns, because two at once on one machine are slower than one after the other."""
-    home().mkdir(parents=True, exist_ok=True)
-    lock, waited = FileLock(home() / "queue.lock"), False
+    lock, waited = _home_lock("queue"), False
     while not lock.is_locked:
         try:
             lock.acquire(timeout=0.2)

@@ -1,0 +1,1 @@
+"""Users' own facts: from files as people save them to a `Dataset`, or to more facts for one."""
