@@ -1,28 +1,18 @@
 """From networkx, through pyvis, to what assets/graph.js draws."""
 
 import json
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
 from .style import BLUE, GREY, ORANGE
 
-VIS_SCRIPT = "lib/vis-9.1.2/vis-network.min.js"
 _STILL = {
     "physics": False,
     "autoResize": False,
     "layout": {"improvedLayout": False},
     "interaction": {"dragNodes": False, "dragView": False, "zoomView": False, "hover": True, "tooltipDelay": 250},
 }
-
-
-def packaged_file(package: str, path: str) -> Path:
-    """A file that an installed package ships, found without the cost of importing it."""
-    spec = find_spec(package)
-    assert spec and spec.origin
-    return Path(spec.origin).parent / path
 
 
 def vis_data(picture: "nx.DiGraph[str]") -> dict[str, Any]:

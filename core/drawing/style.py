@@ -28,13 +28,14 @@ def series(number: int) -> Trace:
 
 def chart(traces: Sequence[Trace], title: str, x: Trace, y: Trace, height: int = 300, **layout: Any) -> go.Figure:
     """`x` and `y` are the axes' settings."""
-    axis = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
+    axis = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True, "ticklabelstandoff": 4}
+    axis |= {"title_font": {"size": 13}, "title_standoff": 6}
     base = {
         "template": {},  # importing Streamlit installs a default whose colours are placeholders
         "title": {"text": plain(title), "x": 0, "xref": "container", "y": 1, "yanchor": "top", "pad": {"t": 8}},
         "title_font": {"size": 15, "weight": 600},
         "height": height,
-        "margin": {"l": 48, "r": 12, "t": 36 if title else 12, "b": 40},
+        "margin": {"l": 48, "r": 12, "t": 36 if title else 12, "b": 28},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"size": 13},

@@ -10,10 +10,15 @@ from ..data.dataset import Dataset
 from ..graph.facts import Fact
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, named_fact
-from .words import chain_words, fact_words, interval_words, path_words, rule_words
+from .words import chain_words, fact_words, interval_words, path_words, percent, rule_words, term
 
 FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
+_UNGROUPED = (*_TIME_COLUMNS, "seed")
+_YES_OR_NO = ("confirmed", "kept by the beam", "visible", "counts")
+_SHARES = ("probability", "background", "before", "now")
+_CONFIDENCES = ("confidence", "lowest", "highest", "earlier", "later", "expected", "mined", "λ")
+_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "expected", "mined")
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
 
 
@@ -30,6 +35,32 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 def to_json(table: pd.DataFrame) -> bytes:
     return table.to_json(orient="records", force_ascii=False, indent=1).encode()
+
+
+def table_data(table: pd.DataFrame) -> dict[str, Any]:
+    """What assets/table.js draws: each cell as text, and shares as bars too."""
+
+    def text(column: str, value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if isinstance(value, bool):
+            return "✓" if value else "✗" if column in _YES_OR_NO else ""
+        if isinstance(value, float):
+            if column.startswith("rank"):
+                return f"{value:,.1f}".removesuffix(".0")
+            return percent(value) if column in _SHARES else f"{value:.{2 if column in _CONFIDENCES else 3}f}"
+        return f"{value:,}" if isinstance(value, int) and column not in _UNGROUPED else str(value)
+
+    columns = [
+        {
+            "name": term(name) if name.islower() and "-" not in name else name,
+            "cells": [text(name, value) for value in values.tolist()],
+            "numeric": pd.api.types.is_numeric_dtype(values),
+            "bars": values.fillna(0).tolist() if name in _BARS and pd.api.types.is_numeric_dtype(values) else None,
+        }
+        for name, values in ((str(name), values) for name, values in table.items())
+    ]
+    return {"columns": columns, "rows": len(table)}
 
 
 def facts_table(dataset: Dataset, facts: Iterable[Sequence[int]]) -> pd.DataFrame:

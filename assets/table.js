@@ -1,0 +1,35 @@
+// A table whose rows can be picked, by mouse or keyboard.
+
+function drawTable(root, data, onPick) {
+  const table = element("table");
+  const header = table.createTHead().insertRow();
+  for (const { name, numeric } of data.columns) header.append(element("th", numeric ? "number" : "", name));
+  const body = table.createTBody();
+  for (let number = 0; number < data.rows; number++) {
+    const row = body.insertRow();
+    for (const { cells, numeric, bars } of data.columns) {
+      const short = cells.every((text) => text.length <= 16);
+      const cell = row.appendChild(element("td", numeric ? "number" : short ? "short" : "", cells[number]));
+      if (!bars) continue;
+      cell.classList.add("bar");
+      cell.style.setProperty("--share", `${100 * bars[number]}%`);
+    }
+    row.ariaSelected = data.lit?.includes(number) ?? false;
+    if (!onPick) continue;
+    row.tabIndex = 0;
+    row.onclick = () => onPick(number);
+    row.onkeydown = (event) => event.key === "Enter" && onPick(number);
+  }
+  const focused = [...root.querySelectorAll("tbody tr")].indexOf(document.activeElement);
+  root.style.maxHeight = data.height ? `${data.height}px` : "";
+  root.replaceChildren(table);
+  body.rows[focused]?.focus({ preventScroll: true });
+}
+
+function table({ parentElement, data, setTriggerValue }) {
+  const root = rootOf(parentElement, "table");
+  const drawn = JSON.stringify(data);
+  if (root.drawn === drawn) return;
+  root.drawn = drawn;
+  drawTable(root, data, data.picks && ((row) => setTriggerValue("pick", data.picks[row])));
+}

@@ -1,0 +1,115 @@
+"""Charts of several runs. Each takes one arena, so figures of different protocols never share an axis."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..insight.comparison import Arena
+from ..insight.paper import PAPERS_MODEL, papers_figures
+from ..insight.progress import curves_table
+from ..insight.words import term
+from .style import GREY, SERIES, Trace, chart, plain, series
+from .training import bars, curve, kinds_axis, snapshots_axis
+
+Rows = Sequence[dict[str, Any]]
+
+
+def figure_chart(arena: Arena, key: str) -> go.Figure:
+    """One figure of each group, with its spread across seeds, beside the baseline and the paper's."""
+    baseline = "chance" if arena.static else "recurrency"
+    whole = max(arena.groups, key=lambda group: group.runs[0].learned())
+    rows = [
+        (group.label, group.mean(key), group.spread(key), SERIES[number % len(SERIES)], "")
+        for number, group in enumerate(arena.groups)
+    ]
+    rows.append((baseline, whole.mean(baseline, key), None, GREY, ""))
+    if key in (paper := papers_figures(arena.data, arena.protocol)) and len(paper):
+        rows.append((f"{PAPERS_MODEL}, as the paper reports", paper[key].iloc[0], None, GREY, "/"))
+    labels, means, spreads, colours, hatching = zip(*(row for row in rows if row[1] is not None), strict=True)
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": [plain(f"{label} ") for label in labels],
+        "x": means,
+        "error_x": {"array": spreads, "visible": any(spreads), "color": GREY, "thickness": 1.5},
+        "marker": {"color": colours, "pattern": {"shape": hatching}},
+        "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
+    }
+    title = term(key) if arena.static else f"{term(key)} ({arena.protocol})"
+    y = {"type": "category", "autorange": "reversed"}
+    return chart([trace], title, {"rangemode": "tozero"}, y, 90 + 30 * len(labels))
+
+
+def curves_chart(arena: Arena) -> go.Figure:
+    """Every seed's validation curve, in its group's colour. A click gives the group's number."""
+    traces = []
+    for number, group in enumerate(arena.groups):
+        for seed, run in enumerate(group.runs):
+            line = curve(curves_table(run.events()), "valid_mrr") | series(number)
+            legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": seed == 0}
+            traces.append(line | legend | {"customdata": [{"group": number, "run": seed}] * len(line["x"])})
+    snapshots = max(run.learned() for group in arena.groups for run in group.runs)
+    return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 360, showlegend=True)
+
+
+def retention_chart(arena: Arena) -> go.Figure:
+    """The paper's Figure 3: each test set's score as later snapshots are learned. Level lines mean no forgetting."""
+    traces = []
+    for number, group in enumerate(arena.groups):
+        matrix = group.matrix()
+        for tested in range(len(matrix)):
+            trace = {
+                "type": "scatter",
+                "x": list(range(tested + 1, len(matrix) + 1)),
+                "y": [row[tested] for row in matrix[tested:]],
+                "mode": "lines+markers",
+                "connectgaps": True,
+                "hovertemplate": f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}",
+            }
+            legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": tested == 0}
+            traces.append(trace | legend | series(number))
+    x = {"title": "After snapshot" + " (later points are retrospective)" * (arena.protocol == "forecast"), "dtick": 1}
+    return chart(traces, f"Test MRR, one line a test set ({arena.protocol})", x, {}, 360, showlegend=True)
+
+
+def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
+    """`parts` holds each group's rows of `breakdown`."""
+    traces = [bars(rows, label, SERIES[number % len(SERIES)]) for number, (label, rows) in enumerate(parts.items())]
+    fullest = max(parts.values(), key=lambda rows: sum(row["queries"] for row in rows))
+    traces.append(bars(fullest, "recurrency", GREY, "recurrency"))
+    x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
+    return chart(traces, "", x, kinds_axis(fullest), 150 + 18 * len(fullest) * len(traces))
+
+
+def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
+    traces: list[Trace] = [
+        {
+            "type": "scatter",
+            "name": plain(label),
+            "x": [row["stated"] for row in rows],
+            "y": [row["observed"] for row in rows],
+            "text": [f"{row['queries']:,} queries" for row in rows],
+            "mode": "lines+markers",
+            "hovertemplate": "Stated %{x:.0%}, right %{y:.0%} of %{text}",
+        }
+        | series(number)
+        for number, (label, rows) in enumerate(parts.items())
+    ]
+    ideal = {"type": "scatter", "name": "as stated", "x": [0, 1], "y": [0, 1], "mode": "lines", "hoverinfo": "skip"}
+    axis = {"range": [0, 1.02], "tickformat": ".0%"}
+    x, y = axis | {"title": "Stated probability of the first answer"}, axis | {"title": "Observed hit rate"}
+    return chart([*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}], f"Calibration ({protocol})", x, y, 400)
+
+
+def snapshots_chart(probabilities: pd.DataFrame) -> go.Figure:
+    """One query put to each snapshot's model: a row for each model and a column for each answer."""
+    traces = [
+        {"type": "scatter", "name": plain(answer), "x": column.index.tolist(), "y": column.tolist()}
+        | {"mode": "lines+markers", "hovertemplate": "%{y:.1%}"}
+        | series(number)
+        for number, (answer, column) in enumerate(probabilities.items())
+    ]
+    x, y = {"title": "The model after snapshot", "dtick": 1}, {"tickformat": ".0%", "rangemode": "tozero"}
+    return chart(traces, "Probability of each answer", x, y, 300, showlegend=True)

@@ -1,0 +1,122 @@
+"""Which is better, and where?"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from core.drawing import comparison as charts
+from core.drawing.training import matrix_chart
+from core.insight.comparison import Arena, arena_of, arenas, differing_settings, pooled, scores_table
+from core.insight.progress import curves_table
+from core.insight.tables import breakdown_table, matrix_table
+from core.runs.library import list_runs
+from core.runs.run import Run
+from pages.parts import url
+from pages.parts.components import as_table, chart, downloads, table
+from pages.parts.opened import breakdown_of
+from pages.parts.results import papers_table
+from pages.parts.run_list import run_list
+from pages.parts.runs import header, is_readable, nothing_yet
+from pages.parts.text import hint, problems_shown, say
+
+TEMPORAL = ("mrr", "hits1", "hits3", "hits10", "fwt", "bwt")
+STATIC = ("success_rate", "fact_map", "link_mrr")
+
+
+def stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(frames, names=["run", None]).reset_index(level="run")
+
+
+def scores(arena: Arena, key: str) -> None:
+    figures = STATIC if arena.static else TEMPORAL
+    table(frame := scores_table(arena, figures), f"scores {key}")
+    if any(len(group.runs) > 1 for group in arena.groups):
+        hint("Runs that differ only in seed are one row: their mean ± their standard deviation.")
+    charted = [name for name in figures if name in frame and not name.startswith("hits")]
+    for column, name in zip(st.columns(max(len(charted), 2)), charted, strict=False):
+        with column:
+            chart(charts.figure_chart(arena, name), f"{name} {key}")
+    downloads(f"scores-{key}", lambda: frame)
+    papers_table(arena.data, arena.protocol, key)
+
+
+def curves(arena: Arena, key: str) -> None:
+    if pick := chart(charts.curves_chart(arena), f"curves {key}"):
+        url.go("train", run=arena.groups[pick["group"]].runs[pick["run"]].name)
+    hint("Click a curve to open its run.")
+    runs = [run for group in arena.groups for run in group.runs]
+    as_table(f"curves-{key}", lambda: stacked({run.name: curves_table(run.events()) for run in runs}))
+
+
+def forgetting(arena: Arena, key: str) -> None:
+    matrices = {group.label: group.matrix() for group in arena.groups}
+    if max(map(len, matrices.values())) == 1:
+        say("These runs have one snapshot, so there is nothing to forget.")
+        return
+    chart(charts.retention_chart(arena), f"retention {key}")
+    hint("A level line means that an old test set is answered as well as ever; a falling one is forgetting.")
+    top = max(mrr for matrix in matrices.values() for row in matrix for mrr in row if mrr)
+    cells = [cell for _ in range(0, len(matrices), 3) for cell in st.columns(min(max(len(matrices), 2), 3))]
+    for number, (label, matrix) in enumerate(matrices.items()):
+        with cells[number]:
+            chart(matrix_chart(matrix, arena.protocol, label, top), f"matrix {key} {number}")
+    frames = {label: matrix_table(matrix, arena.protocol) for label, matrix in matrices.items()}
+    as_table(f"matrices-{key}", lambda: stacked(frames))
+
+
+def novelty(arena: Arena, key: str) -> None:
+    parts = {group.label: pooled([breakdown_of(run)["novelty"] for run in group.runs]) for group in arena.groups}
+    chart(charts.novelty_chart(parts, arena.protocol), f"novelty {key}")
+    hint("Repeating the past is easy. Models differ most on pairs that were never linked before.")
+    as_table(f"novelty-{key}", lambda: stacked({run: breakdown_table(rows, "novelty") for run, rows in parts.items()}))
+
+
+def calibration(arena: Arena, key: str) -> None:
+    parts = {group.runs[0].name: breakdown_of(group.runs[0])["calibration"] for group in arena.groups}
+    chart(charts.calibration_chart(parts, arena.protocol), f"calibration {key}")
+    hint("Below the dashed line, a model is surer than it should be. Of several seeds, one is shown.")
+    as_table(f"calibration-{key}", lambda: stacked({run: pd.DataFrame(rows) for run, rows in parts.items()}))
+
+
+def settings(arena: Arena, key: str) -> None:
+    if len(frame := differing_settings(arena)):
+        table(frame, f"settings {key}")
+    else:
+        say("No setting differs.")
+
+
+def each_arena(view: Callable[[Arena, str], None], found: Sequence[Arena]) -> None:
+    for number, arena in enumerate(found, 1):
+        if view in (scores, settings) or not arena.static:
+            say(arena.data if arena.static else f"{arena.data}, {arena.protocol} protocol", "title")
+            with problems_shown():
+                view(arena, str(number))
+
+
+def compared(runs: Sequence[Run]) -> list[Run]:
+    """Those in the address; by default, all that can share an axis with the run in hand."""
+    readable = [run for run in runs if is_readable(run)]
+    if url.texts("runs") or not readable:
+        return [run for run in readable if run.name in url.texts("runs")]
+    in_hand = next((run for run in readable if run.name == st.session_state.get("run in hand")), readable[0])
+    return [run for run in readable if arena_of(run) == arena_of(in_hand)]
+
+
+row = header("Which is better, and where?")
+if not (runs := list_runs()):
+    nothing_yet("Here you set runs side by side: their scores, curves and settings, and where each one is strong.")
+    st.stop()
+
+chosen = compared(runs)
+run_list(runs, chosen, row)
+if not (found := arenas(chosen[::-1])):
+    say("Tick runs that have results, and they are compared here.")
+    st.stop()
+if len(found) > 1:
+    say("These runs differ in their facts or their protocol, so their figures are kept apart.", "note")
+views = {"Scores": scores, "Curves": curves, "Forgetting": forgetting, "Novelty": novelty, "Calibration": calibration}
+if all(arena.static for arena in found):
+    views = {"Scores": scores}
+url.tabs({name: partial(each_arena, view, found) for name, view in (views | {"Settings": settings}).items()})

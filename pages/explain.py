@@ -1,0 +1,85 @@
+"""Why this answer?"""
+
+from functools import partial
+
+import streamlit as st
+
+from core.drawing.page import explanation_page, what_if_remarks
+from core.errors import ChronopathError
+from pages.parts import url
+from pages.parts.components import download
+from pages.parts.explain import asking, evidence, others, what_if
+from pages.parts.explain.scene import Scene, read_scene
+from pages.parts.explain.searching import search_view
+from pages.parts.opened import opened
+from pages.parts.runs import choose_run, header, is_temporal, nothing_yet, report_missing_run
+from pages.parts.text import problems_shown, say
+
+
+def notices(scene: Scene) -> None:
+    if scene.prediction.notes:
+        say(" ".join(scene.prediction.notes), "note")
+    if scene.is_what_if:
+        what_if.banner(scene)
+    if url.number("snapshot"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            say(f"These are the answers of the model after snapshot {scene.prediction.snapshot + 1}.", "note")
+            st.button("Use the latest", type="tertiary", on_click=url.change, kwargs={"snapshot": None})
+
+
+def steps(scene: Scene) -> None:
+    if scene.is_what_if:
+        say("This is the search on the facts as they are, without the what-if.", "note")
+    search_view(scene.source, scene.query, scene.prediction.snapshot, scene.focus.path)
+
+
+def show(scene: Scene) -> None:
+    views = {
+        "Paths": evidence.paths_view,
+        "Timeline": evidence.timeline_view,
+        "History": evidence.history_view,
+        "Search": steps,
+        "What if": what_if.what_if_view,
+        "Snapshots": others.snapshots_view,
+        "Two runs": others.two_runs_view,
+    }
+    if scene.source.run.learned() == 1:
+        del views["Snapshots"]
+    left, right = st.columns([1, 3.2], gap="medium")
+    with left:
+        evidence.answers_list(scene)
+        with st.container():
+            notices(scene)
+    with right, problems_shown():
+        url.tabs({name: partial(view, scene) for name, view in views.items()})
+
+
+row = header("Why this answer?")
+with row:
+    run = choose_run(is_temporal)
+with st.container():
+    report_missing_run()
+if run is None:
+    nothing_yet("Here you ask a trained model a question, and see the dated paths behind each of its answers.")
+    st.stop()
+
+source = opened(run)
+if not any(map(url.text, ("subject", "object", "relation", "time"))):
+    with st.spinner("Loading the model"):
+        kind, starters = next(iter(source.starters.items()))
+    asking.ask_starter(source.dataset, kind, starters[0])
+with row:
+    asking.examples(source)
+asking.query_bar(source.dataset)
+try:
+    with st.spinner("Loading the model"):
+        scene = read_scene(source)
+except ChronopathError as error:
+    say(str(error), "problem")
+    st.button("Back to an example", on_click=url.keep_only, args=("run",))
+    st.stop()
+with row:
+    remarks = what_if_remarks(run, scene.without, scene.added)
+    page = partial(explanation_page, source.run, scene.prediction, scene.focus, remarks)
+    download("Export", "explanation.html", page, type="secondary", help="One HTML file that works offline")
+show(scene)

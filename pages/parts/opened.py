@@ -1,0 +1,68 @@
+"""Runs and data sets kept in memory, shared by all tabs, and read again when their folder changes."""
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from core.insight.starters import Starter, starting_queries
+from core.rules.counter import RuleCounter
+from core.rules.rule import RuleTable
+from core.runs.results import breakdown
+from core.runs.run import Run
+
+if TYPE_CHECKING:
+    from core.runs.predictor import Predictor
+
+
+class Opened:
+    """A run and whatever has been worked out from it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.run = Run(folder)
+        self.dataset = self.run.dataset
+        self.window: int = self.run.config.settings.get("window", 0)
+        self.predict = lru_cache(64)(self._predict)
+
+    @cached_property
+    def predictor(self) -> "Predictor":
+        from core.runs.predictor import Predictor  # loads torch
+
+        return Predictor(self.run)
+
+    def _predict(self, *arguments: Any, **options: Any) -> Any:
+        return self.predictor.predict(*arguments, **options)
+
+    @cached_property
+    def starters(self) -> dict[str, list[Starter]]:
+        return starting_queries(self.predictor)
+
+    @cached_property
+    def rules(self) -> RuleTable:
+        return self.run.rules()
+
+    @cached_property
+    def counter(self) -> RuleCounter:
+        snapshot = self.run.checked_snapshot(None)
+        return RuleCounter(self.dataset.training_view(snapshot), self.window, self.dataset.starts[: snapshot + 1])
+
+
+def _version(run: Run) -> tuple[int, int]:
+    return run.config_file.stat().st_mtime_ns, run.learned()
+
+
+def opened(run: Run) -> Opened:
+    return _opened(run.folder, _version(run))
+
+
+@lru_cache(3)
+def _opened(folder: Path, _: tuple[int, int]) -> Opened:
+    return Opened(folder)
+
+
+def breakdown_of(run: Run) -> dict[str, Any]:
+    return _breakdown(run.folder, _version(run))
+
+
+@lru_cache(64)
+def _breakdown(folder: Path, _: tuple[int, int]) -> dict[str, Any]:
+    return breakdown(Run(folder))

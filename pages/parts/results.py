@@ -1,0 +1,53 @@
+"""Where a temporal run's score comes from, and what the run was asked to do."""
+
+import pandas as pd
+import streamlit as st
+
+from core.drawing.training import breakdown_chart
+from core.insight.comparison import setting_words
+from core.insight.paper import papers_caveat, papers_figures
+from core.insight.tables import breakdown_table, scores_table
+from core.insight.words import term
+from core.runs.results import results
+from core.runs.run import Run
+
+from . import url
+from .components import chart, downloads, table
+from .opened import breakdown_of
+from .text import hint, say
+
+_CHARTED = 10
+
+
+def show_results(run: Run) -> None:
+    if not run.learned() or not (report := breakdown_of(run))["novelty"]:
+        say("There are no test results yet. They appear when a snapshot with test facts has been learned.")
+        return
+    table(scores_table(results(run)), "scores")
+    kinds = ["novelty", "relation", "direction"]
+    kind = url.choice(st.segmented_control, "Split the test queries by", "by", kinds, required=True)
+    rows = sorted(report[kind], key=lambda row: -row["queries"]) if kind == "relation" else report[kind]
+    chart(breakdown_chart(rows[:_CHARTED], run.config.model, run.config.protocol), "breakdown", f"{run.name} {kind}")
+    commonest = f" The chart has the {_CHARTED} commonest." * (len(rows) > _CHARTED)
+    hint(f"Each test query counts once, as answered by the model that had just learned its snapshot.{commonest}")
+    table(frame := breakdown_table(rows, kind), "breakdown rows", height=380)
+    downloads(f"by-{kind}", lambda: frame)
+    papers_table(run.config.data, run.config.protocol)
+
+
+def papers_table(data: str, protocol: str, key: str = "") -> None:
+    if len(reported := papers_figures(data, protocol)):
+        table(reported, f"paper {key}")
+        hint(papers_caveat(data))
+
+
+def show_settings(run: Run) -> None:
+    config, fields = run.config, run.config.entry.settings.model_fields
+    about = config.model_dump(include={"data", "model", "protocol", "preset", "seed", "split_seed", "device"})
+    rows = [
+        (term(key), setting_words(value), fields[key].description if key in fields else "")
+        for key, value in (about | config.settings).items()
+        if not (key == "protocol" and config.entry.static)
+    ]
+    table(pd.DataFrame(rows, columns=["setting", "value", "meaning"]), "settings")
+    hint(f"Stored in {run.folder}")

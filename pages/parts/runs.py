@@ -1,0 +1,109 @@
+"""Choosing a run, and starting one."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core.data.catalogue import load_dataset
+from core.data.dataset import Dataset
+from core.errors import ChronopathError
+from core.runs.config import configure
+from core.runs.library import create_run, list_runs
+from core.runs.run import ACTIVE, Run
+from core.runs.worker import launch
+
+from . import url
+from .text import say
+
+_STARTING = threading.Lock()
+_QUERY = ("subject", "object", "relation", "time", "source", "target")
+
+
+def is_readable(run: Run) -> bool:
+    try:
+        return bool(run.config.entry)
+    except ChronopathError:
+        return False
+
+
+def is_temporal(run: Run) -> bool:
+    return is_readable(run) and not run.config.entry.static
+
+
+def is_static(run: Run) -> bool:
+    return is_readable(run) and run.config.entry.static
+
+
+def choose_run(suits: Callable[[Run], bool], learned: bool = True) -> Run | None:
+    """The run in the address, else the one last looked at, else the newest; None if none suits the screen."""
+    runs, asked = {run.name: run for run in list_runs()}, url.text("run")
+    fit = {name: run for name, run in runs.items() if suits(run) and (name == asked or not learned or run.learned())}
+    if asked and asked not in fit:
+        st.session_state["missing run"] = asked
+        url.keep_only()
+    if not fit:
+        return None
+    name = next(name for name in (asked, st.session_state.get("run in hand"), *fit) if name in fit)
+    st.session_state["run in hand"] = name
+    url.change(run=name)
+
+    def switch() -> None:
+        new = fit[st.session_state["run"]]
+        same_facts = is_readable(new) and is_readable(fit[name]) and new.config.data == fit[name].config.data
+        url.keep_only("view", *_QUERY * same_facts, run=new.name)
+
+    st.session_state["run"] = name
+    st.selectbox("Run", list(fit), key="run", on_change=switch, width=260, label_visibility="collapsed", help="Run")
+    return fit[name]
+
+
+def report_missing_run() -> None:
+    """Says why a link did not open the run that it names."""
+    if not (name := st.session_state.pop("missing run", None)):
+        return
+    words = f"There is no run {name!r} here. It may have been renamed or deleted."
+    for run in list_runs():
+        if run.name == name:
+            try:
+                words = f"This screen is not for {run.config.entry.name} runs, such as {name}."
+            except ChronopathError as error:
+                words = str(error)
+    say(words, "problem")
+
+
+def header(question: str) -> Any:
+    """The screen's question, and room on its right for the choice of run."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(question, anchor=False)
+    return row
+
+
+def start(dataset: Dataset, model: str | None = None, **options: Any) -> Run:
+    """A second click finds the first one's run at work, and starts no other."""
+    config, dataset = configure(dataset, model, **options)
+    unimportant = {"created", "device"}
+    with _STARTING:
+        for run in filter(is_readable, list_runs()):
+            if run.config.model_dump(exclude=unimportant) == config.model_dump(exclude=unimportant):
+                if run.status() in ACTIVE:
+                    return run
+        launch(run := create_run(config, dataset))
+    return run
+
+
+def start_demo(data: str = "demo") -> None:
+    url.go("train", run=start(load_dataset(data)).name)
+
+
+def nothing_yet(purpose: str, data: str = "demo") -> None:
+    """An empty screen says what it is for, and offers the way to fill it."""
+    say(purpose, "lead")
+    if waiting := [run for run in list_runs() if run.status() in ACTIVE]:
+        say("A run is training. It appears here when it has something to show.")
+        url.link("train", "Watch it learn", run=waiting[0].name)
+    else:
+        say("There is no run to show yet. The demo is a small invented world; it trains in about half a minute.")
+        if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
+            start_demo(data)

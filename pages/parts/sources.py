@@ -1,0 +1,42 @@
+"""The data sets on offer, and the consent that comes before a download."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from core.data.catalogue import CATALOGUE, load_dataset
+from core.data.dataset import Dataset
+
+from .text import hint, problems_shown, say
+
+
+def data_names() -> list[str]:
+    return list(CATALOGUE)
+
+
+@lru_cache(3)
+def dataset_named(name: str) -> Dataset:
+    return load_dataset(name)
+
+
+def is_available(name: str) -> bool:
+    return name not in CATALOGUE or CATALOGUE[name].available
+
+
+def credit(name: str) -> None:
+    if name in CATALOGUE and (source := CATALOGUE[name].source):
+        hint(f"Credit: {source.credit}")
+        hint(f"Terms: {source.terms}")
+
+
+def offer_download(name: str) -> None:
+    """Nothing is fetched until the credit and the terms have been shown and the button pressed."""
+    source = CATALOGUE[name].source
+    assert source
+    say("This data set is not on this machine yet. It comes from its publishers, on their terms.", "note")
+    say(f"Credit: {source.credit}")
+    say(f"Terms: {source.terms}")
+    if st.button(f"Download {source.bytes / 1e6:.1f} MB", type="primary", icon=":material/download:"):
+        with problems_shown(), st.spinner("Downloading"):
+            source.fetch()
+            st.rerun()

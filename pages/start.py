@@ -1,0 +1,38 @@
+"""What this is, and the first step."""
+
+import streamlit as st
+
+from core.storage import home
+from pages.parts import url
+from pages.parts.text import hint, say
+
+QUESTIONS = {
+    "explain": ("Why this answer?", "Ask who will do what to whom, and see the dated paths behind each answer."),
+    "rules": ("What has it learned?", "Patterns in plain sentences, how often they hold, and how that drifts."),
+    "compare": ("Which is better, and where?", "Runs side by side, beside a simple baseline."),
+    "data": ("What is in the data?", "Look through a benchmark, or bring your own event log."),
+    "train": ("How is it learning?", "Train a model and watch it, snapshot by snapshot."),
+    "learn": ("How does it work?", "A ten-minute lesson, with something to try at each step."),
+}
+
+st.space("large")
+st.title("Chronopath", anchor=False)
+say(
+    "Chronopath learns from a growing record of who did what to whom and when, predicts what is missing or comes "
+    "next, and shows you the chain of events behind every answer.",
+    "lead",
+)
+st.space("small")
+
+if any(home().glob("runs/*/config.json")):
+    cells = [cell for _ in range(2) for cell in st.columns(3, border=True)]
+    for cell, (screen, (question, about)) in zip(cells, QUESTIONS.items(), strict=True):
+        with cell:
+            url.link(screen, f"**{question}**")
+            say(about)
+else:
+    if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
+        from pages.parts.runs import start_demo  # after the first paint, which needs none of the core
+
+        start_demo()
+    hint("The demo is a small invented world. It needs no download and trains in about half a minute.")
