@@ -10,17 +10,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk."""
-    return _compile(function, inline=False)
+    return _compile(function)
+
+
+def inner(function: Function) -> Function:
+    """A kernel that makes no array. It need not count references, which in a hot loop costs more than the work."""
+    return _compile(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that is merged into its callers, which saves counting references to its arrays."""
-    return _compile(function, inline=True)
+    """An `inner` kernel that is merged into its callers."""
+    return _compile(function, _nrt=False, forceinline=True)
 
 
-def _compile(function: Function, inline: bool) -> Function:
+def _compile(function: Function, **options: bool) -> Function:
     # Cached code records its module, which is core.* in the app and chronopath.core.* in users' programs.
     # The cache file is named after __qualname__, so this keeps the two apart.
     function.__qualname__ += "_" + function.__module__.partition(".")[0]
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=inline)
-    return cast(Function, compiler(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))

@@ -14,7 +14,7 @@ from .facts import Ints
 _ROLE_AND_GROUP = re.compile(r"([^(]+?)[ _]\((.+)\)")
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     return " ".join(name.replace("_", " ").casefold().split())
 
 
@@ -27,11 +27,11 @@ class Names(tuple[str, ...]):
 
     @cached_property
     def _folded(self) -> list[str]:
-        return [_fold(name) for name in self]
+        return [fold(name) for name in self]
 
     def search(self, text: str, limit: int = 20) -> list[int]:
         """Names that hold `text`, shortest first, then the nearest misspellings."""
-        wanted = _fold(text)
+        wanted = fold(text)
         holding = [number for number, name in enumerate(self._folded) if wanted in name]
         holding.sort(key=lambda number: (not self._folded[number].startswith(wanted), len(self[number])))
         if len(holding) >= limit:
@@ -46,7 +46,7 @@ class Names(tuple[str, ...]):
         """The id of `name`, forgiving case and spacing where that leaves one match."""
         if name in self.ids:
             return self.ids[name]
-        wanted = _fold(name)
+        wanted = fold(name)
         matches = [number for number, folded in enumerate(self._folded) if folded == wanted]
         if len(matches) == 1:
             return matches[0]

@@ -90,12 +90,13 @@ class Reasoner(nn.Module, ABC, Generic[SettingsType]):
 
     def extend(self, name: str, rows: int, scale: float = 0.0, mean: float = 0.0) -> None:
         """Grow the parameter or buffer `name` to at least `rows`. The new rows are normal, and fixed by the seed."""
-        table = getattr(self, name)
+        path, _, attribute = name.rpartition(".")
+        table = getattr(owner := self.get_submodule(path), attribute)
         if rows > len(table):
             random = np.random.default_rng([self.seed, *name.encode(), len(table)])
             fresh = random.normal(mean, scale, (rows - len(table), *table.shape[1:]))
             grown = torch.cat([table.detach(), self.tensor(fresh).to(table.dtype)])
-            setattr(self, name, nn.Parameter(grown) if isinstance(table, nn.Parameter) else grown)
+            setattr(owner, attribute, nn.Parameter(grown) if isinstance(table, nn.Parameter) else grown)
 
     def check_finite(self, loss: float) -> None:
         if not np.isfinite(loss):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..graph.facts import Ints
 from ..graph.index import Index, bisect, minor_of, pack, span, time_of
-from ..graph.kernel import inlined, kernel
+from ..graph.kernel import inlined, inner, kernel
 
 _NO_FACT = -1
 _SEARCH_COST = 4  # a binary search, in edges read
@@ -40,7 +40,7 @@ class Scratch(NamedTuple):
     confirmed: Ints  # [directed relations, snapshots]
 
 
-@kernel
+@inner
 def follow(chains: Chains, scratch: Scratch, body: Ints, start: int, banned: int) -> tuple[int, int]:
     """Walk `body` from a start, avoiding fact `banned`. Returns the frontier's row and size."""
     index, frontier = chains.by_relation, scratch.frontier
@@ -147,7 +147,7 @@ def shuffled(body: Ints, starts: int) -> tuple[int, int]:
     return body_hash(body) % max(starts, 1), stride
 
 
-@kernel
+@inner
 def tally(chains: Chains, scratch: Scratch, body: Ints, effort: int) -> float:
     """Fill scratch.examined and scratch.confirmed for all heads. Returns the share of starts examined.
 

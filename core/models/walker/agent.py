@@ -20,7 +20,7 @@ from .policy import Candidates, Policy
 from .search import Hop, Walks, beam_paths, beam_states
 
 AgentSettings = TypeVar("AgentSettings", bound=WalkSettings)
-_SEARCH_STATES = 3200  # at once; a CPU is fastest while they fit its cache
+_SEARCH_STATES = 6400  # at once; a CPU is fastest while they fit its cache
 _GPU_FACTOR = 64
 _MIN_BATCH = 32
 _FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible

@@ -53,7 +53,7 @@ class Policy(nn.Module):
             gates += carried
         # tanh x = 2 sigmoid(2x) - 1, so one pass over contiguous memory serves all four gates.
         gates[:, 4 * self.dimension : 6 * self.dimension] *= 2
-        enter, keep, content, show = gates.sigmoid().chunk(4, dim=1)
+        enter, keep, content, show = gates.sigmoid_().chunk(4, dim=1)
         written = enter * (2 * content - 1)
         cell = written if memory is None else torch.addcmul(written, keep, cell)
         return Memory(show * cell.tanh(), cell)

@@ -1,0 +1,23 @@
+"""A reasoner whose explanation is its computation.
+
+P(o | s, r, t) = (background(o) + Σ weight(evidence that leads to o)) / Z
+"""
+
+from pydantic import Field
+
+from ..settings import ReasonerSettings
+
+
+class PathSumSettings(ReasonerSettings):
+    groups: bool = Field(True, description='Use groups and roles, as in "Police (Nigeria)"')
+    chains: int = Field(24, ge=0, le=1000, description="Two-hop chains weighed for each query; 0 for none")
+    candidates: int = Field(80, ge=8, le=1000, description="Entities weighed one by one for each query")
+    dimension: int = Field(32, ge=2, le=1024, description="The size of the hidden layers")
+    epochs: float = Field(2.0, gt=0, description="Passes over each snapshot")
+    min_queries: int = Field(60_000, ge=0, description="A small first snapshot gets more passes, up to this many")
+    max_queries: int = Field(1_200_000, ge=1, description="A large snapshot trains on this many, the latest")
+    replay: float = Field(0.5, ge=0, le=100, description="Old queries replayed for each new one")
+    batch: int = Field(128, ge=1, description="Queries in one update")
+    learning_rate: float = Field(0.01, gt=0, description="AdamW's largest step size on the first snapshot")
+    later_rate: float = Field(0.4, gt=0, description="The share of that step size used on later snapshots")
+    weight_decay: float = Field(0.05, ge=0, description="AdamW's weight decay")

@@ -1,0 +1,227 @@
+"""The evidence for each candidate, as arrays that the network can weigh.
+
+Counts are raw here; the network takes their logarithms.
+"""
+
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask
+from ...graph.index import minor_of, pack
+from ...graph.kernel import inlined, inner
+from .history import SCALES, History, Searches, Singles, add_counts, age_of
+from .shortlist import ANY, CHOSEN, CIRCLE, GROUP, SAME, TWO_HOPS, Ask, Tallies, rank, shortlist
+
+Array = TypeVar("Array")
+
+SUBJECT_FEATURES = 2 * SCALES + 2
+CONTEXT_FEATURES = 2 * SCALES + 2
+SURROUNDING_FEATURES = 4 * SCALES + 6
+LINK_FEATURES = SCALES + 6
+CHAIN_FEATURES = 6
+LINK_FACTS = 96  # the latest facts of a pair that are read
+_LINKS_PER_PAIR, _LINKS_PER_CANDIDATE = 6, 3  # the most for one candidate, and on average
+_SKIPPED = 8  # edges with the subject that are passed over in search of a candidate's latest other edge
+
+
+class Evidence(NamedTuple, Generic[Array]):
+    """For B queries with C candidates each. A `place` is a position in the flattened [B, C]."""
+
+    subject: Array  # [B, SUBJECT_FEATURES]
+    circle: Array  # [B], the other group whose doings were read, or -1
+    candidate: Array  # [B, C], -1 for an empty place
+    # Context describes the candidate alone. It is all that the background sees.
+    context: Array  # [B, C, CONTEXT_FEATURES]
+    latest: Array  # [B, C], 1 + the relation of its latest edge with someone else
+    # Surroundings are what lies between the two, short of their own facts: common neighbours and groups.
+    surroundings: Array  # [B, C, SURROUNDING_FEATURES]
+    grouped: Array  # [B, C], whether any of that comes from groups
+    link: Array  # [links, 2]: place, relation
+    link_features: Array
+    chain: Array  # [chains, 5]: place, both relations, both edges
+    chain_features: Array
+
+
+def gather(
+    history: History, tallies: Tallies, edges: Ints, queries: Ints, hidden: Ints, candidates: int, chains: int
+) -> Evidence[np.ndarray]:
+    """For queries [B, 3]. `hidden` [B] is the edge that each training query asks about, or -1."""
+    size, links = len(queries), len(queries) * candidates * _LINKS_PER_CANDIDATE
+    found = Evidence[np.ndarray](
+        subject=np.zeros((size, SUBJECT_FEATURES), dtype=np.float32),
+        circle=np.empty(size, dtype=np.int64),
+        candidate=np.full((size, candidates), -1),
+        context=np.zeros((size, candidates, CONTEXT_FEATURES), dtype=np.float32),
+        latest=np.zeros((size, candidates), dtype=np.int64),
+        surroundings=np.zeros((size, candidates, SURROUNDING_FEATURES), dtype=np.float32),
+        grouped=np.zeros((size, candidates), dtype=np.bool_),
+        link=np.empty((links, 2), dtype=np.int64),
+        link_features=np.empty((links, LINK_FEATURES), dtype=np.float32),
+        chain=np.empty((size * chains, 5), dtype=np.int64),
+        chain_features=np.empty((size * chains, CHAIN_FEATURES), dtype=np.float32),
+    )
+    links, chains = _gather(history, tallies, edges, np.ascontiguousarray(queries), hidden, chains, found)
+    return found._replace(
+        link=found.link[:links],
+        link_features=found.link_features[:links],
+        chain=found.chain[:chains],
+        chain_features=found.chain_features[:chains],
+    )
+
+
+@inner
+def _gather(
+    history: History, tallies: Tallies, edges: Ints, queries: Ints, hidden: Ints, chains: int, out: Evidence[np.ndarray]
+) -> tuple[int, int]:
+    width = out.candidate.shape[1]
+    link_count = chain_count = np.int64(0)
+    for query in range(len(queries)):
+        # Under forecast a query's own fact is beyond its horizon already.
+        own = -1 if history.lag else hidden[query]
+        ask = Ask(queries[query, 0], queries[query, 1], queries[query, 2], own >> 1)
+        answer = edges[own, OBJECT] if own >= 0 else -1
+        count = shortlist(history, tallies, ask, out.candidate[query], chains > 0)
+        out.circle[query] = tallies.circle[0]
+        chosen = out.candidate[query, :count]
+        subject, asker = queries[query, :1], out.subject[query : query + 1]
+        _describe(history, tallies.searches, ask, answer, subject, ask.relation, asker, out.latest[query])
+        context = out.context[query, :count]
+        _describe(history, tallies.searches, ask, answer, chosen, ask.relation ^ 1, context, out.latest[query])
+
+        surroundings, searches = out.surroundings[query, :count], tallies.searches
+        for slot, entity in enumerate(chosen):
+            searches.major[slot], searches.minor[slot] = ask.subject, entity
+        add_counts(history, history.by_pair, searches, ask.time, surroundings, np.int64(3 * SCALES + 6))
+        limit = link_count + width * _LINKS_PER_CANDIDATE
+        for slot, entity in enumerate(chosen):
+            link_count = _links(history, ask, entity, searches.end[slot], query * width + slot, out, link_count, limit)
+        _surround(history, tallies, ask, answer, chosen, surroundings, out.grouped[query])
+        chain_count = _chains(history, tallies, edges, ask, query, count, chains, out, chain_count)
+    return link_count, chain_count
+
+
+@inner
+def _describe(
+    history: History,
+    searches: Searches,
+    ask: Ask,
+    answer: int,
+    entities: Ints,
+    relation: int,
+    out: Singles,
+    latest: Ints,
+) -> None:
+    """How active entities [n] are, at all and with `relation`, and what each last did with someone else."""
+    index = history.by_source.index
+    for row, entity in enumerate(entities):
+        searches.major[row], searches.minor[row] = relation, entity
+    add_counts(history, history.by_relation, searches, ask.time, out, np.int64(SCALES))
+    for row, entity in enumerate(entities):
+        searches.major[row], searches.minor[row] = entity, 0
+    add_counts(history, history.by_source, searches, ask.time, out, np.int64(0))
+    for row, entity in enumerate(entities):
+        forwards, backwards = entity == ask.subject, entity == answer
+        if answer >= 0 and (forwards or backwards):  # take the hidden fact, of age 0, back out
+            for scale in range(SCALES):
+                out[row, scale] -= int(forwards) + int(backwards)
+                out[row, SCALES + scale] -= forwards if relation == ask.relation else backwards
+        edge, skipped, latest[row] = searches.end[row], 0, 0
+        while edge > index.offsets[entity] and skipped < _SKIPPED and not latest[row]:
+            edge -= 1
+            if index.target[edge] != ask.subject and not (forwards and index.edge[edge] >> 1 == ask.hidden):
+                age = age_of(index.key[edge], ask.time, history.per_step)
+                out[row, 2 * SCALES], out[row, 2 * SCALES + 1] = history.recency[age], age == 0
+                latest[row] = 1 + index.relation[edge]
+            else:
+                skipped += index.edge[edge] >> 1 != ask.hidden
+
+
+@inner
+def _surround(
+    history: History, tallies: Tallies, ask: Ask, answer: int, chosen: Ints, out: Singles, grouped: Mask
+) -> None:
+    """Common neighbours, and the dealings of groups."""
+    own, circle, searches, at = history.group[ask.subject], tallies.circle[0], tallies.searches, 3 * SCALES
+    if history.grouped:
+        for slot, entity in enumerate(chosen):
+            searches.major[slot], searches.minor[slot] = ask.subject, history.group[entity]
+        add_counts(history, history.to_group, searches, ask.time, out, np.int64(0))
+        for column, group in ((SCALES, own), (2 * SCALES, circle)):
+            for slot, entity in enumerate(chosen):
+                searches.major[slot], searches.minor[slot] = group, entity
+            if group >= 0:
+                add_counts(history, history.from_group, searches, ask.time, out, column)
+    for slot, entity in enumerate(chosen):
+        row, theirs = out[slot], history.group[entity]
+        row[at], row[at + 1] = tallies.score[entity, TWO_HOPS, ANY], tallies.score[entity, TWO_HOPS, SAME]
+        if history.grouped and entity != ask.subject:
+            for scale in range(SCALES):  # a group's dealings include the pair's own, which belong to the links
+                row[scale] -= row[at + 6 + scale]
+                row[SCALES + scale] -= row[at + 6 + scale]
+            row[at + 2], row[at + 3] = own == theirs, circle == theirs
+            row[at + 4], row[at + 5] = tallies.score[entity, GROUP, SAME], tallies.score[entity, CIRCLE, SAME]
+            grouped[slot] = own == theirs or max(row[SCALES - 1], row[2 * SCALES - 1], row[at - 1]) > 0.01
+        else:
+            for column in range(at):
+                row[column] = 0
+        if entity == answer:
+            for scale in range(SCALES):
+                row[at + 6 + scale] -= 1
+
+
+@inlined
+def _links(
+    history: History, ask: Ask, entity: int, edge: int, place: int, found: Evidence[np.ndarray], count: int, limit: int
+) -> int:
+    """One item for each relation among the pair's edges before `edge`: the latest few, and the query's own."""
+    index, first, unread, link, out = history.by_pair.index, count, LINK_FACTS, found.link, found.link_features
+    while unread and edge > index.offsets[ask.subject] and minor_of(index.key[edge - 1]) == entity:
+        edge -= 1
+        if index.edge[edge] >> 1 == ask.hidden:
+            continue
+        unread -= 1
+        relation, age = index.relation[edge], age_of(index.key[edge], ask.time, history.per_step)
+        item = first
+        while item < count and link[item, 1] != relation:
+            item += 1
+        if item == count:
+            if count == limit or (count - first >= _LINKS_PER_PAIR and relation != ask.relation):
+                continue
+            count += 1
+            link[item, 0], link[item, 1] = place, relation
+            for feature in range(LINK_FEATURES):
+                out[item, feature] = 0
+            out[item, SCALES], out[item, SCALES + 1], out[item, SCALES + 2] = history.recency[age], age == 0, age == 1
+            out[item, SCALES + 3], out[item, SCALES + 4] = relation == ask.relation, relation == ask.relation ^ 1
+            out[item, SCALES + 5] = 1
+        for scale in range(SCALES):
+            out[item, scale] += history.decay[age, scale]
+    return count
+
+
+@inner
+def _chains(
+    history: History,
+    tallies: Tallies,
+    edges: Ints,
+    ask: Ask,
+    query: int,
+    candidates: int,
+    most: int,
+    out: Evidence[np.ndarray],
+    count: int,
+) -> int:
+    """The best chain to each of the `most` candidates that share most neighbours with the subject."""
+    for place in range(rank(tallies, np.int64(TWO_HOPS), min(most, candidates), np.int64(CHOSEN))):
+        entity = tallies.best[place]
+        first, second = tallies.chain[entity, 0], tallies.chain[entity, 1]
+        row, features = out.chain[count], out.chain_features[count]
+        row[0] = query * out.candidate.shape[1] + tallies.slot[entity] - 1
+        row[1], row[2], row[3], row[4] = edges[first, RELATION], edges[second, RELATION], first, second
+        for hop, edge in enumerate((first, second)):
+            age = age_of(pack(0, edges[edge, TIME]), ask.time, history.per_step)
+            features[2 * hop], features[2 * hop + 1] = history.recency[age], age == 0
+        features[4], features[5] = edges[first, TIME] >= edges[second, TIME], 1
+        count += 1
+    return count

@@ -1,0 +1,127 @@
+"""Indexes from which any decayed count, at any time, is one binary search away."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
+from ...graph.index import TIME_BITS, Index, bisect, build_index, minor_of, pack, time_of
+from ...graph.kernel import inlined, inner, kernel
+from ...graph.view import View
+
+Singles = NDArray[np.float32]
+
+LIFETIMES = (1.5, 7.0, 40.0, 400.0)  # in time steps
+SCALES = len(LIFETIMES)
+_OLDEST = 4095  # older facts count as this old
+
+
+class Counts(NamedTuple):
+    index: Index
+    running: Singles  # [edges, SCALES], the decayed count of each (major, minor) just after each edge
+
+
+class History(NamedTuple):
+    by_source: Counts
+    by_pair: Counts
+    by_relation: Counts  # minor: source
+    from_group: Counts  # major: the source's group; minor: target
+    to_group: Counts  # major: source; minor: the target's group
+    of_relation: Index
+    of_group: Index
+    group: Ints
+    decay: Singles  # [age, SCALES]
+    recency: Singles  # [age], the slow decay that shortlists candidates
+    per_step: float
+    lag: int  # 1 if a query may not see its own time
+    grouped: bool
+
+
+def history_of(view: View, step: float, grouped: bool) -> History:
+    edges, group = view.edges, view.groups.group
+    groups = int(group.max()) + 1
+    grouped = grouped and groups < view.entities  # or every entity is alone in its group
+    age = np.arange(_OLDEST + 1)
+    decay = np.exp(-np.minimum(age[:, None] / LIFETIMES, 30)).astype(np.float32)
+
+    def counts(index: Index) -> Counts:
+        return Counts(index, _running(index, decay, 1 / step))
+
+    shared = edges if grouped else edges[:0]
+    source, target = shared[:, SUBJECT], shared[:, OBJECT]
+    return History(
+        by_source=counts(view.by_source),
+        by_pair=counts(view.by_pair),
+        by_relation=counts(view.by_relation),
+        from_group=counts(build_index(shared, group[source], groups, target, view.entities)),
+        to_group=counts(build_index(shared, source, view.entities, group[target], groups)),
+        of_relation=build_index(edges, edges[:, RELATION], 2 * view.relations),
+        of_group=build_index(shared, group[source], groups),
+        group=group,
+        decay=decay,
+        recency=((age + 1.0) ** -0.6).astype(np.float32),
+        per_step=1 / step,
+        lag=int(not view.same_time),
+        grouped=grouped,
+    )
+
+
+@kernel
+def _running(index: Index, decay: Singles, per_step: float) -> Singles:
+    running = np.ones((len(index.key), SCALES), dtype=np.float32)
+    for major in range(len(index.offsets) - 1):
+        for edge in range(index.offsets[major] + 1, index.offsets[major + 1]):
+            if minor_of(index.key[edge]) == minor_of(index.key[edge - 1]):
+                gap = age_of(index.key[edge - 1], time_of(index.key[edge]), per_step)
+                for scale in range(SCALES):
+                    running[edge, scale] += running[edge - 1, scale] * decay[gap, scale]
+    return running
+
+
+@inlined
+def age_of(key: int, now: int, per_step: float) -> int:
+    """In whole steps, rounded up, so that 0 means the very same time."""
+    return min(int((now - time_of(key)) * per_step + 0.999999), _OLDEST)
+
+
+@inlined
+def end_of(index: Index, major: int, minor: int, last: int) -> int:
+    """One past the latest edge of (major, minor) up to time `last`."""
+    return bisect(index.key, index.offsets[major], index.offsets[major + 1], pack(minor, last))
+
+
+class Searches(NamedTuple):
+    """Work space for one search for each candidate."""
+
+    major: Ints
+    minor: Ints
+    end: Ints  # the result, as from `end_of`
+    left: Ints
+
+
+@inner
+def add_counts(history: History, counts: Counts, searches: Searches, now: int, out: Singles, column: int) -> None:
+    """Add each search's decayed counts, as seen from `now`, to out [n, ...] from `column` on.
+
+    The binary searches advance together, so that their waits for memory overlap.
+    """
+    offsets, keys, (major, minor, end, left) = counts.index.offsets, counts.index.key, searches
+    latest, longest = pack(0, now - history.lag), 0
+    for row in range(len(out)):
+        end[row] = offsets[major[row]]
+        left[row] = offsets[major[row] + 1] - end[row]
+        longest = max(longest, left[row])
+    while longest:
+        longest >>= 1
+        for row in range(np.uint64(len(out))):
+            half = left[row] >> 1
+            probe = keys[np.uint64(min(end[row] + half, len(keys) - 1))]
+            end[row] += (left[row] - half) & -np.int64(probe <= (minor[row] << TIME_BITS) + latest)
+            left[row] = half
+    for row in range(len(out)):
+        last = end[row] - 1
+        if last >= offsets[major[row]] and minor_of(keys[last]) == minor[row]:
+            age = age_of(keys[last], now, history.per_step)
+            for scale in range(SCALES):
+                out[row, column + scale] += counts.running[last, scale] * history.decay[age, scale]
