@@ -33,6 +33,13 @@ class Scores(NamedTuple):
         probability = np.bincount(pair_of_item, weight) / total[query] + rest[query] * prior[entity]
         return cls(np.searchsorted(query, np.arange(len(spread) + 1)), entity, probability, rest, prior)
 
+    @classmethod
+    def from_dense(cls, probability: Floats) -> "Scores":
+        """For a model that works out every entity's probability [B, entities]."""
+        size, entities = probability.shape
+        offsets, entity = np.arange(size + 1) * entities, np.tile(np.arange(entities), size)
+        return cls(offsets, entity, probability.ravel(), np.zeros(size), np.ones(entities))
+
     def dense(self, query: int) -> Floats:
         """One query's probabilities [entities]."""
         listed = slice(self.offsets[query], self.offsets[query + 1])
