@@ -12,6 +12,7 @@ function drawGraph(root, data, onPick) {
     for (const event of ["hoverNode", "hoverEdge"]) {
       network.on(event, (item) => (root.style.cursor = pickAt(item) ? "pointer" : ""));
     }
+    network.on("afterDrawing", (canvas) => root.edges?.forEach((edge) => edge.arrow && arrowhead(canvas, network, edge)));
     for (const event of ["blurNode", "blurEdge"]) network.on(event, () => (root.style.cursor = ""));
     Object.assign(root, { network, role: "img", observer: watch(root, () => paintGraph(root)) });
   }
@@ -21,12 +22,24 @@ function drawGraph(root, data, onPick) {
   if (!unchanged) paintGraph(root);
 }
 
+// vis makes its own heads too faint on thin lines and too long on thick ones. Every edge ends level.
+function arrowhead(canvas, network, { arrow, from, to, width, color }) {
+  const [{ x, y }, way] = arrow === "to" ? [network.getPosition(to), 1] : [network.getPosition(from), -1];
+  const [length, half] = [9 + width, 4 + 0.7 * width];
+  canvas.fillStyle = color;
+  canvas.beginPath();
+  canvas.moveTo(x + way * width * 0.4, y);
+  for (const side of [-1, 1]) canvas.lineTo(x + way * (width * 0.4 - length), y + side * half);
+  canvas.fill();
+}
+
 function paintGraph(root) {
   const { data, network } = root;
   const { blue, orange, grey } = data.palette;
   const style = getComputedStyle(root);
   const ink = style.color;
   const [paper, accent] = ["--paper", "--accent"].map((name) => style.getPropertyValue(name).trim());
+  const dim = `color-mix(in srgb, ${grey} 65%, ${paper})`;
   const faint = (opacity) => ink.replace(/rgba?\((\d+, \d+, \d+).*/, `rgba($1, ${opacity})`);
   const font = (color, size = 14) => ({ color, size, face: style.fontFamily });
   const box = (node, background, border, text) => ({
@@ -49,20 +62,20 @@ function paintGraph(root) {
   };
   const nodes = data.nodes.map(({ group, ...node }) => ({ ...node, chosen: false, ...looks[group](node), label: node.label }));
   const edges = data.edges.map((edge) => {
-    const color = edge.lit ? orange : edge.stroke === "predicted" ? ink : edge.faded || edge.stroke === "loose" ? grey : blue;
-    const head = (end) => ({ enabled: edge.arrow === end, scaleFactor: 9 / (6 + 2 * edge.width) ** 0.5 / 4 });
+    const color = edge.lit ? orange : edge.stroke === "predicted" ? ink : edge.faded ? dim : edge.stroke === "loose" ? grey : blue;
     return {
       ...edge,
       chosen: false,
-      color: { color, opacity: edge.faded && !edge.lit ? 0.6 : 1 },
+      color,
       dashes: { predicted: [7, 6], loose: [1, 5] }[edge.stroke] ?? false,
-      arrows: { to: head("to"), from: head("from") },
+      arrows: { to: false },
       smooth: edge.curved ? { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.6 } : false,
     };
   });
   for (const node of nodes) if (node.shape === "dot") delete node.label;
   const scale = Math.min(root.clientWidth / (data.width + 6), 1.35) || 1;
   network.setSize(`${root.clientWidth}px`, `${Math.ceil(data.height * scale)}px`);
+  root.edges = edges;
   network.setData({ nodes, edges });
   network.moveTo({ position: { x: data.width / 2, y: data.height / 2 }, scale });
 }

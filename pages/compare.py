@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core.drawing import comparison as charts
-from core.drawing.training import matrix_chart
+from core.drawing.training import matrix_chart, score_range
 from core.insight.comparison import Arena, arena_of, arenas, differing_settings, pooled, scores_table
 from core.insight.progress import curves_table
 from core.insight.tables import breakdown_table, matrix_table
@@ -57,11 +57,11 @@ def forgetting(arena: Arena, key: str) -> None:
         return
     chart(charts.retention_chart(arena), f"retention {key}")
     hint("A level line means that an old test set is answered as well as ever; a falling one is forgetting.")
-    top = max(mrr for matrix in matrices.values() for row in matrix for mrr in row if mrr)
+    scale = score_range(matrices.values())
     cells = [cell for _ in range(0, len(matrices), 3) for cell in st.columns(min(max(len(matrices), 2), 3))]
     for number, (label, matrix) in enumerate(matrices.items()):
         with cells[number]:
-            chart(matrix_chart(matrix, arena.protocol, label, top), f"matrix {key} {number}")
+            chart(matrix_chart(matrix, arena.protocol, label, scale), f"matrix {key} {number}")
     frames = {label: matrix_table(matrix, arena.protocol) for label, matrix in matrices.items()}
     as_table(f"matrices-{key}", lambda: stacked(frames))
 

@@ -3,25 +3,39 @@
 import streamlit as st
 
 from core.data.catalogue import CATALOGUE
+from core.data.user.shelf import delete_dataset
 from pages.parts import url
 from pages.parts.browsing import FILTERS, show_dataset
+from pages.parts.importing import import_form
 from pages.parts.runs import header
 from pages.parts.sources import credit, data_names, dataset_named, is_available, offer_download
-from pages.parts.text import say
+from pages.parts.text import hint, say
+
+if url.text("import"):
+    header("What is in your file?").button("Cancel", on_click=url.change, kwargs={"import": None})
+    import_form()
+    st.stop()
 
 row = header("What is in the data?")
 with row:
-    name = url.choice(
-        st.selectbox, "Data set", "data", data_names(), resets=FILTERS, width=260, label_visibility="collapsed"
-    )
-if name in CATALOGUE:
-    say(f"{CATALOGUE[name].summary}.")
-if is_available(name):
-    if row.button("Train on this", type="primary", icon=":material/model_training:"):
-        url.go("train", data=name)
-    with st.spinner("Reading the facts"):
-        dataset = dataset_named(name)
-    show_dataset(dataset)
-    credit(name)
-else:
+    look = {"width": 260, "label_visibility": "collapsed"}
+    name = url.choice(st.selectbox, "Data set", "data", data_names(), resets=FILTERS, **look)
+    st.button("Import your own", icon=":material/upload:", on_click=url.change, kwargs={"import": "file"})
+say(f"{CATALOGUE[name].summary}." if name in CATALOGUE else "Imported from your own file.")
+if not is_available(name):
     offer_download(name)
+    st.stop()
+
+if row.button("Train on this", type="primary", icon=":material/model_training:"):
+    url.go("train", data=name)
+with st.spinner("Reading the facts"):
+    dataset = dataset_named(name)
+show_dataset(dataset)
+credit(name)
+if name not in CATALOGUE:
+    with st.popover("Remove this data set", type="tertiary", icon=":material/delete:"):
+        hint("Your own file is not touched, and runs keep their copy of the facts.")
+        if st.button("Remove it"):
+            delete_dataset(name)
+            url.keep_only()
+            st.rerun()

@@ -8,7 +8,7 @@ from core.drawing.page import explanation_page, what_if_remarks
 from core.errors import ChronopathError
 from pages.parts import url
 from pages.parts.components import download
-from pages.parts.explain import asking, evidence, others, what_if
+from pages.parts.explain import asking, evidence, many, others, what_if
 from pages.parts.explain.scene import Scene, read_scene
 from pages.parts.explain.searching import search_view
 from pages.parts.opened import opened
@@ -42,6 +42,7 @@ def show(scene: Scene) -> None:
         "What if": what_if.what_if_view,
         "Snapshots": others.snapshots_view,
         "Two runs": others.two_runs_view,
+        "Many queries": many.many_view,
     }
     if scene.source.run.learned() == 1:
         del views["Snapshots"]

@@ -4,24 +4,34 @@ from functools import partial
 
 import streamlit as st
 
+from core.runs.run import Run
 from pages.parts import url
 from pages.parts.new_run import new_run_form
 from pages.parts.results import show_results, show_settings
 from pages.parts.runs import choose_run, header, report_missing_run
 from pages.parts.text import problems_shown, say
+from pages.parts.updating import offer_to_fill, update_form
 from pages.parts.watching import learning, live
+
+
+def progress(run: Run) -> None:
+    live(run, learning)
+    offer_to_fill(run)
+
+
+TEMPORAL = {"Progress": progress, "Results": show_results, "Add new facts": update_form}
+STATIC = {"Progress": progress}
 
 with header("How is it learning?"):
     run = choose_run(lambda _: True, learned=False)
-form, view = st.columns([1, 3.3], gap="medium")
+form, panel = st.columns([1, 3.3], gap="medium")
 with form, st.container(border=True), problems_shown():
     st.subheader("A new run", anchor=False)
     new_run_form()
-with view, problems_shown():
+with panel, problems_shown():
     report_missing_run()
     if run is None:
         say("Choose a data set and a model, and press Start training. Its progress appears here.", "lead")
     else:
-        run.config  # noqa: B018  a damaged or newer run says so here
-        views = {"Progress": partial(live, run, learning), "Results": partial(show_results, run)}
-        url.tabs({**views, "Settings": partial(show_settings, run)})
+        views = STATIC if run.config.entry.static else TEMPORAL
+        url.tabs({name: partial(view, run) for name, view in (views | {"Settings": show_settings}).items()})

@@ -120,6 +120,10 @@ def history_picture(dataset: Dataset, entity: int, edges: Sequence[Edge], width:
     return railway(Stop(dataset.entities[entity]), [Lane([edge_hop(dataset, edge)], 0.15) for edge in ordered], width)
 
 
+def walk_picture(dataset: Dataset, walk: Sequence[Edge], width: int = WIDTH) -> "nx.DiGraph[str]":
+    return railway(Stop(dataset.entities[walk[0].source]), [Lane([edge_hop(dataset, edge) for edge in walk])], width)
+
+
 def moves_picture(dataset: Dataset, state: SearchState, limit: int = 5, width: int = WIDTH) -> "nx.DiGraph[str]":
     """A walker's likeliest moves from one state. A click gives the move's number, from 1."""
     lanes = []

@@ -124,7 +124,7 @@ def _add_lane(
         graph.add_node(f"{name} {node}", label=words, group=group, x=x, y=level, faded=lane.faded, **more)
 
     def line(source: str, target: str, stroke: Stroke, **more: Any) -> None:
-        thickness = 1.2 + 6 * lane.weight if stroke == "fact" else 1.8
+        thickness = 1.3 + 5 * lane.weight if stroke == "fact" else 1.8
         look = {"width": thickness, "stroke": stroke, "lit": lane.lit, "faded": lane.faded, "pick": lane.pick}
         graph.add_edge(source, target, **look | more)
 

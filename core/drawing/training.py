@@ -1,6 +1,6 @@
 """Charts of one temporal run: its curves, its matrix and where its score comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import shorten
 from typing import Any
 
@@ -13,6 +13,7 @@ from ..insight.words import term
 from ..runs.run import Run
 from .style import BLUE, GREY, ORANGE, Trace, chart, plain
 
+Matrix = Sequence[Sequence[float | None]]
 _SHADES = [[0, "rgba(43,135,200,0.06)"], [1, "rgba(43,135,200,0.8)"]]
 
 
@@ -46,20 +47,27 @@ def curve_chart(curves: pd.DataFrame, figure: str, snapshots: int, protocol: str
     return chart([curve(curves, figure) | look], title, snapshots_axis(snapshots), {}, height)
 
 
+def score_range(matrices: Iterable[Matrix]) -> tuple[float, float]:
+    scores = [mrr for matrix in matrices for row in matrix for mrr in row if mrr] or [1.0]
+    return min(scores), max(scores)
+
+
 def matrix_chart(
-    matrix: Sequence[Sequence[float | None]],
+    matrix: Matrix,
     protocol: str,
     title: str = "",
-    top: float | None = None,
+    scale: tuple[float, float] | None = None,
     height: int = 300,
+    outlined: Sequence[tuple[int, int]] = (),
 ) -> go.Figure:
-    """Row i is the model after snapshot i. `top` fixes the colour scale, for charts side by side."""
+    """Row i is the model after snapshot i. `scale` fixes the colour scale, for charts side by side."""
     numbers = list(range(1, len(matrix) + 1))
     kinds = [[cell_kind(i, j, protocol) for j in numbers] for i in numbers]
     labels = [
         ["" if mrr is None else f"{mrr:.3f}{'*' * (kind == 'retrospective')}" for mrr, kind in zip(*row, strict=True)]
         for row in zip(matrix, kinds, strict=True)
     ]
+    lowest, highest = scale or score_range([matrix])
     cells = {
         "type": "heatmap",
         "z": matrix,
@@ -72,17 +80,19 @@ def matrix_chart(
         "hovertemplate": "After snapshot %{y}, on %{x}: %{z:.3f}<br>%{customdata}<extra></extra>",
         "hoverongaps": False,
         "colorscale": _SHADES,
-        "zmin": 0,
-        "zmax": top or max((mrr for row in matrix for mrr in row if mrr), default=1),
+        "zmin": 0.8 * lowest,
+        "zmax": highest,
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
     }
     footnote = " (* retrospective: trained on later facts)" * (protocol == "forecast" and len(matrix) > 1)
-    axis = {"showgrid": False, "zeroline": False, "dtick": 1 + len(matrix) // 15}
+    axis = {"showgrid": False, "ticks": "", "zeroline": False, "dtick": 1 + len(matrix) // 15}
     x = axis | {"title": "Tested on snapshot" + footnote, "range": [0.5, len(matrix) + 0.5]}
     y = axis | {"title": "After snapshot", "range": [len(matrix) + 0.5, 0.5]}
-    return chart([cells], title or f"Test MRR ({protocol})", x, y, height)
+    frame = {"type": "rect", "line": {"color": ORANGE, "width": 3}}
+    shapes = [frame | {"x0": j + 0.5, "x1": j + 1.5, "y0": i + 0.5, "y1": i + 1.5} for i, j in outlined]
+    return chart([cells], title or f"Test MRR ({protocol})", x, y, height, shapes=shapes)
 
 
 def bars(rows: Sequence[dict[str, Any]], name: str, colour: str, figure: str = "mrr") -> Trace:

@@ -37,7 +37,7 @@ def matching_rows(dataset: Dataset, entity: int | None, relation: int | None, sn
     return rows
 
 
-def rows_table(dataset: Dataset, rows: Ints) -> pd.DataFrame:
+def rows_table(dataset: Dataset, rows: Ints | range) -> pd.DataFrame:
     return facts_table(dataset, dataset.facts[rows].tolist()).assign(split=SPLITS[dataset.split[rows]])
 
 

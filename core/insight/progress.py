@@ -25,11 +25,11 @@ def model_figures(curves: pd.DataFrame) -> list[str]:
 
 
 def transfer_so_far(run: Run, events: Sequence[Event]) -> Transfer:
-    """The stored cells, and those of the snapshot in hand."""
+    """The stored cells, and those of the snapshot in hand, which an update adds to the data's own."""
     learned = run.learned()
     stored = [cell for snapshot in range(learned) for cell in run.summary(snapshot)["cells"]]
     fresh = [event for event in events if event["kind"] == "cell" and event.get("snapshot", -1) >= learned]
-    return as_transfer(stored + fresh, run.dataset.snapshots)
+    return as_transfer(stored + fresh, run.dataset.snapshots + run.update_file.exists())
 
 
 def latest(events: Sequence[Event], kind: str) -> Event:

@@ -1,6 +1,6 @@
 """Good first questions to put to a run, found among its test queries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,7 +24,8 @@ PAPER, MULTI_HOP, HITS, MISSES, NEW, ANY = KINDS = (
     "New entities",
     "Any query",
 )
-_EACH, _TRIED = 4, 12
+_EACH, _TRIED = 4, 16
+_TELLING = 0.02  # a path with less probability explains little
 
 
 class Starter(NamedTuple):
@@ -34,7 +35,8 @@ class Starter(NamedTuple):
 
 def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
     """Kinds that the run has no example of are left out; there is always at least one query."""
-    dataset, snapshot = predictor.dataset, predictor.run.checked_snapshot(None)
+    dataset, latest = predictor.dataset, predictor.run.checked_snapshot(None)
+    snapshot = next((i for i in range(latest, 0, -1) if len(dataset.part(i, TEST))), 0)
     found = {PAPER: _papers_example(predictor)}
     if len(tests := dataset.examples(snapshot, TEST)):
         ranked = load_ranks(predictor.run, snapshot, snapshot)
@@ -49,13 +51,13 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
         known = dataset.entity_count(snapshot - 1) if snapshot else earlier.max(initial=0) + 1
         strangers = islice(surest((ranked.rank <= 3) & (kind == NOVELTY.index("pair never linked"))), _TRIED)
         kinds = {
-            MULTI_HOP: (starter for starter in strangers if _takes_hops(predictor, starter)),
+            MULTI_HOP: _multi_hop(predictor, strangers),
             HITS: surest(hit),
             MISSES: surest(~ranked.top_correct),
             NEW: surest(tests[:, SUBJECT] >= known),
         }
         found |= {name: list(islice(starters, _EACH)) for name, starters in kinds.items()}
-    subject, relation, answer, time = dataset.facts[dataset.ends[snapshot] - 1].tolist()
+    subject, relation, answer, time = dataset.facts[dataset.ends[latest] - 1].tolist()
     return {name: starters for name, starters in found.items() if starters} or {
         ANY: [Starter(Query(subject, 2 * relation, time), answer)]
     }
@@ -71,11 +73,15 @@ def _varied(examples: Ints) -> Iterator[Starter]:
         yield Starter(Query(edge.source, edge.relation, int(row[TIME])), edge.target)
 
 
-def _takes_hops(predictor: "Predictor", starter: Starter) -> bool:
-    """Whether the recorded answer's best path goes through others, and never doubles back."""
-    best = predictor.predict(starter.query, top=0, explain=[starter.answer]).answers[0].paths[:1]
-    stops = [edge.source for path in best if path.kind == "chain" for edge in path.edges]
-    return len(stops) > 1 and len({*stops, starter.answer}) > len(stops)
+def _multi_hop(predictor: "Predictor", starters: Iterable[Starter]) -> Iterator[Starter]:
+    """Those whose answer rests on a path through others that never doubles back; the best-founded first."""
+    merit = {}
+    for starter in starters:
+        for path in predictor.predict(starter.query, top=0, explain=[starter.answer]).answers[0].paths[:1]:
+            stops = {starter.answer, *(edge.source for edge in path.edges)}
+            if path.kind == "chain" and len(stops) > len(path.edges) > 1 and path.probability > _TELLING:
+                merit[starter] = path.probability * (path.rule.interval[0] if path.rule else 0)
+    return iter(sorted(merit, key=lambda starter: -merit[starter]))
 
 
 def _papers_example(predictor: "Predictor") -> list[Starter]:

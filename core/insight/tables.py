@@ -15,7 +15,7 @@ from .words import chain_words, fact_words, interval_words, path_words, percent,
 FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
-_YES_OR_NO = ("confirmed", "kept by the beam", "visible", "counts")
+_YES_OR_NO = ("confirmed", "kept by the beam", "visible")
 _SHARES = ("probability", "background", "before", "now")
 _CONFIDENCES = ("confidence", "lowest", "highest", "earlier", "later", "expected", "mined", "λ")
 _BARS = ("probability", "before", "now", "confidence", "earlier", "later", "expected", "mined")
@@ -55,8 +55,8 @@ def table_data(table: pd.DataFrame) -> dict[str, Any]:
         {
             "name": term(name) if name.islower() and "-" not in name else name,
             "cells": [text(name, value) for value in values.tolist()],
-            "numeric": pd.api.types.is_numeric_dtype(values),
-            "bars": values.fillna(0).tolist() if name in _BARS and pd.api.types.is_numeric_dtype(values) else None,
+            "numeric": values.dtype.kind in "iuf" and name != "snapshot",
+            "bars": values.fillna(0).tolist() if name in _BARS and values.dtype.kind == "f" else None,
         }
         for name, values in ((str(name), values) for name, values in table.items())
     ]

@@ -11,6 +11,7 @@ from core.insight.words import counted
 
 from . import url
 from .components import chart, downloads, search, table
+from .own_files import understood
 from .text import hint
 
 FILTERS = ("entity", "relation", "snapshot", "page")
@@ -27,6 +28,8 @@ def show_dataset(dataset: Dataset) -> None:
         views = {"Growth": partial(_growth, dataset)} | views
     for column, (name, value) in zip(st.columns(6), shown.items(), strict=False):
         column.metric(name, value)
+    if dataset.origin:
+        views["How it was read"] = partial(understood, dataset.origin, "stored")
     url.tabs(dict(views))
 
 

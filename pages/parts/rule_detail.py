@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import streamlit as st
-
 from core.data.dataset import Dataset
 from core.drawing.rules import drift_chart, rule_picture
 from core.graph.facts import Query

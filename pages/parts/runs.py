@@ -1,6 +1,5 @@
 """Choosing a run, and starting one."""
 
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -10,14 +9,13 @@ from core.data.catalogue import load_dataset
 from core.data.dataset import Dataset
 from core.errors import ChronopathError
 from core.runs.config import configure
-from core.runs.library import create_run, list_runs
+from core.runs.library import list_runs
 from core.runs.run import ACTIVE, Run
-from core.runs.worker import launch
+from core.runs.worker import start_run
 
 from . import url
 from .text import say
 
-_STARTING = threading.Lock()
 _QUERY = ("subject", "object", "relation", "time", "source", "target")
 
 
@@ -82,15 +80,7 @@ def header(question: str) -> Any:
 
 def start(dataset: Dataset, model: str | None = None, **options: Any) -> Run:
     """A second click finds the first one's run at work, and starts no other."""
-    config, dataset = configure(dataset, model, **options)
-    unimportant = {"created", "device"}
-    with _STARTING:
-        for run in filter(is_readable, list_runs()):
-            if run.config.model_dump(exclude=unimportant) == config.model_dump(exclude=unimportant):
-                if run.status() in ACTIVE:
-                    return run
-        launch(run := create_run(config, dataset))
-    return run
+    return start_run(*configure(dataset, model, **options))
 
 
 def start_demo(data: str = "demo") -> None:

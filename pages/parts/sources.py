@@ -4,19 +4,25 @@ from functools import lru_cache
 
 import streamlit as st
 
-from core.data.catalogue import CATALOGUE, load_dataset
+from core.data.catalogue import CATALOGUE
 from core.data.dataset import Dataset
+from core.data.user.shelf import open_dataset, stored_datasets
 
 from .text import hint, problems_shown, say
 
 
 def data_names() -> list[str]:
-    return list(CATALOGUE)
+    return [*CATALOGUE, *(each["name"] for each in stored_datasets())]
+
+
+def dataset_named(name: str) -> Dataset:
+    return _dataset(name, next((each["fingerprint"] for each in stored_datasets() if each["name"] == name), None))
 
 
 @lru_cache(3)
-def dataset_named(name: str) -> Dataset:
-    return load_dataset(name)
+def _dataset(name: str, _fingerprint: str | None) -> Dataset:
+    """An imported data set can be removed, and its name given to another."""
+    return open_dataset(name)
 
 
 def is_available(name: str) -> bool:

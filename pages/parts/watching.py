@@ -61,19 +61,21 @@ def _status(run: Run, events: Sequence[Event]) -> None:
             say(stage + ("" if left is None else f": about {time_words(left)} left"))
             st.progress(min(float(progress.get("done", 0)), 1.0))
         paused = st.session_state.get("paused", False)
-        if row.button("Unfreeze charts" if paused else "Freeze charts", type="tertiary", help="Training goes on."):
+        if row.button("Unfreeze charts" if paused else "Freeze charts", type="tertiary", key=f"freeze {run.name}"):
             st.session_state["paused"] = not paused
             st.rerun()
-        stopping = run.stop_file.exists()
-        row.button("Stopping" if stopping else "Stop", icon=":material/stop:", on_click=run.request_stop, key="stop")
+        label = "Stopping" if run.stop_file.exists() else "Stop"
+        row.button(label, icon=":material/stop:", on_click=run.request_stop, key=f"stop {run.name}")
     elif status != "finished":
         with row:
-            failure = f"This run failed. {latest(events, 'failed').get('message')}"
+            failure = f"This run failed. {run.problem()}"
             say(_HALTED.get(status, failure), "note" if status == "stopped" else "problem")
             if st.button("Resume", type="primary", icon=":material/play_arrow:"):
                 launch(run)
                 st.rerun()
     else:
+        if problem := run.problem():
+            say(f"The latest update failed, and the run is as it was before. {problem}", "problem")
         with row:
             say(f"Finished: {run.config.model} on {run.config.data}, seed {run.config.seed}.")
             if st.button("See why it answers", type="primary", icon=":material/arrow_forward:"):
@@ -82,8 +84,8 @@ def _status(run: Run, events: Sequence[Event]) -> None:
 
 def learning(run: Run, events: Sequence[Event]) -> None:
     """A temporal run's scores, curves and matrix."""
-    protocol, snapshots = run.config.protocol, run.dataset.snapshots
     curves, transfer, figures = curves_table(events), transfer_so_far(run, events), results(run)
+    protocol, snapshots = run.config.protocol, transfer.snapshots
     scores = {"mrr": figures["mrr"], "recurrency": (figures["recurrency"] or {}).get("mrr")}
     scores["hits10"] = figures["hits10"]
     if snapshots > 1:

@@ -1,0 +1,22 @@
+"""All of a run's tables, by name."""
+
+import pandas as pd
+
+from ..runs.results import breakdown, results
+from ..runs.run import Run
+from .progress import curves_table
+from .rulebook import filter_rules, rules_table
+from .tables import breakdown_table, matrix_table, scores_table
+
+
+def run_tables(run: Run, snapshot: int | None = None) -> dict[str, pd.DataFrame]:
+    """`snapshot` picks whose rules are listed."""
+    tables = {"rules": rules_table(run.dataset, filter_rules(run.rules(snapshot)))}
+    figures, report = results(run), breakdown(run)
+    tables |= {
+        "scores": scores_table(figures),
+        "matrix": matrix_table(figures["matrix"], run.config.protocol),
+        "curves": curves_table(run.events()),
+        "calibration": pd.DataFrame(report["calibration"]),
+    }
+    return tables | {f"by-{kind}": breakdown_table(report[kind], kind) for kind in ("novelty", "relation", "direction")}

@@ -1,0 +1,84 @@
+"""Worked cases for the guided lesson, found in the demo world."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.demo import PlantedRule
+from ..data.splits import TEST, TRAIN
+from ..graph.facts import OBJECT, SUBJECT, TIME, Edge, Query
+from ..graph.index import span
+from ..graph.view import View
+from ..rules.counter import RuleCounter
+from ..runs.results import load_ranks
+from ..runs.run import Run
+from .rulebook import planted_signature
+from .starters import Starter
+from .tables import facts_table
+
+_SEARCHED = 1000
+
+
+class Case(NamedTuple):
+    """A test fact that a planted rule brought about, and the visible facts that gave it away."""
+
+    query: Query
+    answer: int
+    clues: tuple[Edge, ...]
+
+
+def cases(dataset: Dataset, planted: PlantedRule) -> list[Case]:
+    """The latest first."""
+    everything = dataset.view_of(dataset.snapshots - 1, np.ones(len(dataset.facts), dtype=np.bool_))
+    split = dict(zip(map(tuple, dataset.facts.tolist()), dataset.split.tolist(), strict=True))
+    found = [
+        Case(Query(fact.source, fact.relation, fact.time), fact.target, each.chain)
+        for each in RuleCounter(everything, dataset.window).occasions(*planted_signature(dataset, planted), _SEARCHED)
+        if (fact := each.confirmation) and split[fact.fact] == TEST
+        if all(split[edge.fact] == TRAIN for edge in each.chain)
+    ]
+    return sorted(found, key=lambda case: -case.query.time)
+
+
+def moves(view: View, entity: int, time: int, window: int) -> list[Edge]:
+    """Eq. 1: the edges of an entity that are no later than `time` and at most `window` older, the latest first."""
+    return [view.edge(n) for n in view.by_source.edge[slice(*span(view.by_source, entity, 0, time - window, time))]][
+        ::-1
+    ]
+
+
+def newcomers(run: Run, limit: int = 6) -> list[Starter]:
+    """Test queries about entities of the last snapshot; first those that the model before it answered best."""
+    dataset, last = run.dataset, run.learned() - 1
+    tests, ranked = dataset.examples(last, TEST), load_ranks(run, last - 1, last)
+    order = np.lexsort((-ranked.top_probability, ranked.rank))
+    best = {}
+    for edge in (Edge(*row) for row in tests[order[::-1]].tolist()):
+        if edge.source >= dataset.entity_count(last - 1):
+            best.pop(edge.source, None)
+            best[edge.source] = Starter(Query(edge.source, edge.relation, edge.time), edge.target)
+    return list(best.values())[::-1][:limit]
+
+
+def sight_table(dataset: Dataset, case: Case) -> pd.DataFrame:
+    """The subject's facts around the query's time, and whether the data set's protocol lets the query see each."""
+    facts, query = dataset.facts, case.query
+    near = (facts[:, TIME] >= query.time - dataset.window) & (facts[:, TIME] <= query.time + 2)
+    rows = np.flatnonzero(near & (facts[:, [SUBJECT, OBJECT]] == query.subject).any(axis=1))
+    asked = Edge(query.subject, query.relation, case.answer, query.time).fact
+
+    def verdict(row: int) -> tuple[bool, str]:
+        if tuple(facts[row]) == asked:
+            return False, "it is what is asked"
+        if facts[row, TIME] > query.time:
+            return False, "it is later"
+        if dataset.protocol == "completion" and dataset.split[row] != TRAIN:
+            return False, "it was held out at random"
+        if facts[row, TIME] == query.time:
+            return dataset.protocol == "completion", "it is of the same day"
+        return True, "it is earlier"
+
+    verdicts = pd.DataFrame(map(verdict, rows), columns=["visible", "because"])
+    return facts_table(dataset, facts[rows].tolist()).join(verdicts)

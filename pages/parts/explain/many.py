@@ -1,0 +1,46 @@
+"""A file of queries, answered as a table."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from core.data.user.log import Source
+from core.data.user.options import Options
+from core.insight.forecasts import forecast_table
+from core.insight.words import counted
+
+from ..browsing import page_of
+from ..components import downloads, table
+from ..own_files import choose_source, reading_options, remembered
+from ..text import hint, say
+from .asking import ask
+from .scene import Scene
+
+
+def many_view(scene: Scene) -> None:
+    say("A file with subject, relation, object and time. Leave the end that you ask for blank, or write ? there.")
+    if not (chosen := choose_source("queries", "A file of queries")):
+        hint("With no time, a query is about the next step after the last fact.")
+        return
+    source, stamp = chosen
+    with st.expander("How to read it"):
+        options = reading_options("queries")
+    answers = remembered("queries", (scene.source, stamp, options), partial(_answer, scene, source, options))
+    if refused := int(answers["answer"].isna().sum()):
+        say(f"{counted(refused, 'row')} could not be answered; the last column says why.", "problem")
+    downloads("answers", lambda: answers)
+    shown = answers.iloc[page_of(len(answers), "answer")].astype(object).where(answers.notna(), None)
+    asked = shown[["subject", "object", "relation", "time", "answer"]].to_dict("records")
+    frame = shown[["subject", "relation", "object", "time", "answer", "probability"]].infer_objects()
+    frame[["subject", "object"]] = frame[["subject", "object"]].fillna("?")
+    frame["top reason"] = shown["reason"].where(shown["reason"].notna(), shown["note"])
+    table(frame, "answers of many", asked, lambda query: ask(**query, view=None, page=None), height=420)
+    hint("Click a row to see all its paths.")
+
+
+def _answer(scene: Scene, source: Source, options: Options) -> pd.DataFrame:
+    bar = st.progress(0.0)
+    answers = forecast_table(scene.source.predictor, source, options=options, on_progress=bar.progress)
+    bar.empty()
+    return answers

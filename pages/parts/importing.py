@@ -1,0 +1,62 @@
+"""Importing a user's log, with a preview of what was understood before anything is stored."""
+
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.data.user.importing import import_data
+from core.data.user.shelf import store_dataset
+from core.errors import ChronopathError
+from core.insight.history import rows_table, snapshots_table
+from core.insight.words import counted
+
+from . import url
+from .components import table
+from .own_files import choose_source, reading_options, remembered, understood
+from .runs import start
+from .sources import dataset_named
+from .text import hint, say
+
+_SAMPLE = 5
+
+
+def import_form() -> None:
+    say("A table with a row for each event: subject, relation, object and time. Without a time, it is a static graph.")
+    if not (
+        chosen := choose_source("import", "A spreadsheet, CSV, Parquet or JSON Lines file; or train, valid and test")
+    ):
+        hint("Nothing leaves this machine, and nothing is stored until you have seen what was understood.")
+        return
+    source, stamp = chosen
+    problem = st.container()
+    with st.expander("How to read it"):
+        options = reading_options("import", importing=True)
+    try:
+        dataset = remembered("import", (stamp, options), lambda: import_data(source, options))
+    except ChronopathError as error:
+        with problem:
+            say(str(error), "problem")
+            hint("Options such as --dates and --columns are under “How to read it”.")
+        return
+    _preview(dataset)
+
+
+def _preview(dataset: Dataset) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", dataset.name, width=280)
+        usable = not dataset.shortage()
+        training = st.button("Import and train", type="primary", icon=":material/play_arrow:", disabled=not usable)
+        keeping = st.button("Import only")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        size = f"{counted(len(dataset.facts), 'fact')}; entities: {len(dataset.entities):,}"
+        understood(dataset.origin, "import", found=f"{size}; relations: {len(dataset.relations):,}")
+    with right:
+        table(rows_table(dataset, range(min(len(dataset.facts), _SAMPLE))), "sample")
+        if dataset.clock:
+            table(snapshots_table(dataset).drop(columns=["timestamps", "new entities"]), "snapshots", height=260)
+    if training or keeping:
+        name = store_dataset(dataset, name.strip() or None)
+        if training:
+            url.go("train", data=name, run=start(dataset_named(name)).name)
+        url.keep_only(data=name)
+        st.rerun()

@@ -1,0 +1,145 @@
+"""The lesson's last steps, which look into runs on the demo world."""
+
+from statistics import fmean
+from typing import Any
+
+import streamlit as st
+
+from core.drawing.explanation import prediction_picture
+from core.drawing.training import matrix_chart
+from core.insight import lesson
+from core.insight.focus import Focus
+from core.insight.tables import matrix_table, paths_table
+from core.insight.words import answer_words, question
+from core.runs.library import list_runs
+from core.runs.results import results
+from core.runs.run import ACTIVE, Run
+
+from .. import url
+from ..components import as_table, chart, graph, table
+from ..new_run import PROTOCOLS
+from ..opened import opened
+from ..runs import is_temporal, start
+from ..text import hint, say
+from ..watching import live
+from .world import WIDTH, cases_of, demo, try_this
+
+_FORGETFUL = "transe"
+
+
+def _demo_runs(protocol: str = "completion") -> list[Run]:
+    """Those on the very facts of the lesson, with no update since."""
+    facts = demo().under("forecast" if protocol == "forecast" else "completion").fingerprint()
+    runs = [run for run in list_runs() if is_temporal(run) and run.config.data_hash == facts]
+    return [run for run in runs if run.learned() <= demo().snapshots]
+
+
+def _trained(model: str, protocol: str = "completion") -> Run | None:
+    """A finished run; or else its progress, or the button that starts it."""
+    runs = [run for run in _demo_runs(protocol) if run.config.model == model]
+    if finished := [run for run in runs if run.status() == "finished"]:
+        return finished[0]
+    if active := [run for run in runs if run.status() in ACTIVE]:
+        live(active[0])
+    elif st.button(f"Train {model} on the demo", key=f"train {model} {protocol}", icon=":material/play_arrow:"):
+        start(demo(), model, protocol=protocol)
+        st.rerun()
+    else:
+        hint("It takes about half a minute.")
+    return None
+
+
+def newcomer(words: Any, stage: Any) -> None:
+    with words:
+        st.markdown(
+            "A town founded this month was in no training so far, so nothing has been learned about it. Yet it has "
+            "facts, and their **relations** are familiar.\n\nThe walker starts a new town from the relations around "
+            "it, and judges a move by how long ago it was rather than by its date. So what it learned about old "
+            "towns carries over to new ones, and to new dates."
+        )
+    with stage:
+        run = _trained("walker")
+    if not run:
+        return
+    source = opened(run)
+    dataset, last = source.dataset, run.learned()
+    towns = {dataset.entities[starter.query.subject]: starter for starter in lesson.newcomers(source.run)}
+    with words:
+        try_this("Ask the model that has never met the town, then the one that has.")
+        query, answer = towns[url.choice(st.selectbox, f"A town founded in snapshot {last}", "town", list(towns))]
+        met = {last - 1: f"After snapshot {last - 1}: never met it", last: f"After snapshot {last}: trained on it"}
+        snapshot = url.choice(st.radio, "The model", "model", list(met), format_func=met.get)
+    with stage:
+        with st.spinner("Loading the model"):
+            prediction = source.predict(query, 3, explain=(answer,), snapshot=snapshot - 1)
+        focus = Focus.on(prediction, answer)
+        say(question(dataset, query), "title")
+        say(f"The right answer: {answer_words(dataset, focus.answer)}", "reading")
+        graph(prediction_picture(dataset, prediction, focus, WIDTH + 100, 4), "newcomer", "The walker's paths")
+        as_table("paths", lambda: paths_table(dataset, prediction.answers))
+
+
+def forgetting(words: Any, stage: Any) -> None:
+    with words:
+        st.markdown(
+            "After each snapshot the model sits every test so far, and the next one too. That fills a **matrix**.\n\n"
+            "**Forward transfer (FWT)** is the mean just right of the diagonal: how well it does on a month before "
+            "learning it. **Backward transfer (BWT)** is how far the last row lies above the diagonal. Below zero, "
+            "new lessons have overwritten old ones: it is **forgetting**."
+        )
+        try_this("Follow one test set down its column. Then do the same for a model that only fine-tunes embeddings.")
+        models = dict.fromkeys(["walker", _FORGETFUL, *(run.config.model for run in _demo_runs())])
+        model = url.choice(st.selectbox, "Model", "model", list(models))
+        numbers = range(1, demo().snapshots)
+        tested = url.choice(st.segmented_control, "Test set", "test", numbers, required=True) - 1
+    with stage:
+        if not (run := _trained(model)):
+            return
+        figures = results(run)
+        matrix = figures["matrix"]
+        then, now = matrix[tested][tested], matrix[-1][tested]
+        say(
+            f"On test set {tested + 1}, {model} scored {then:.3f} when it had just learned it, and {now:.3f} at the "
+            f"end: a change of {now - then:+.3f}.",
+            "reading",
+        )
+        outlined = [(tested, tested), (len(matrix) - 1, tested)]
+        chart(matrix_chart(matrix, "completion", height=300, outlined=outlined), "lesson matrix")
+        ahead = [matrix[i - 1][i] for i in numbers]
+        changes = [matrix[-1][i - 1] - matrix[i - 1][i - 1] for i in numbers]
+        say(f"FWT = the mean of {', '.join(f'{each:.3f}' for each in ahead)} = {fmean(ahead):.3f}")
+        say(f"BWT = the mean of {', '.join(f'{each:+.3f}' for each in changes)} = {fmean(changes):+.3f}")
+        as_table("matrix", lambda: matrix_table(matrix, "completion"))
+
+
+def protocols(words: Any, stage: Any) -> None:
+    with words:
+        st.markdown(
+            "A score depends on what a query may see. **Completion**, the lifelong paper's protocol, hides facts at "
+            "random, so some clues are missing but the query's own day is in view. **Forecast** hides the future: "
+            "every earlier fact is in view, and nothing of the same day.\n\nIn news data, same-day facts give a lot "
+            "away. In the demo, causes come days ahead, and losing them matters more. Either way, figures from two "
+            "protocols cannot be compared, so Chronopath never puts them on one axis."
+        )
+        try_this("Switch the protocol and see which facts come and go. Then train under both.")
+        protocol = url.choice(st.radio, "Protocol", "protocol", list(PROTOCOLS), horizontal=True)
+    with stage:
+        under = {name: demo().under("forecast" if name == "forecast" else "completion") for name in PROTOCOLS}
+        case = next(case for case in cases_of(1) if _tells_apart(under, case))
+        sight = lesson.sight_table(under[protocol], case)
+        say(question(demo(), case.query), "title")
+        table(sight, "sight", lit=sight.index[sight["visible"]].tolist(), height=260)
+        for column, name in zip(st.columns(2, border=True), PROTOCOLS, strict=True):
+            with column:
+                say(f"Under {name}", "title")
+                if run := _trained("walker", name):
+                    figures = results(run)
+                    say(
+                        f"The walker's MRR is {figures['mrr']:.3f}; recurrency's is {figures['recurrency']['mrr']:.3f}."
+                    )
+
+
+def _tells_apart(under: dict[str, Any], case: lesson.Case) -> bool:
+    """Whether each protocol shows the query something that the other hides."""
+    first, second = (lesson.sight_table(dataset, case)["visible"] for dataset in under.values())
+    return bool((first & ~second).any() and (second & ~first).any())

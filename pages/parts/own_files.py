@@ -1,0 +1,86 @@
+"""Choosing a user's file and saying how to read it, for an import, an update or a list of queries."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from core.data.user.files import SUFFIXES, File
+from core.data.user.log import Source
+from core.data.user.options import DATE_READINGS, PERIODS, ROLES, STEPS, Options
+from core.insight.words import counted, term
+
+from .components import table
+from .text import say
+
+Result = TypeVar("Result")
+_AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "automatic"}
+
+
+def choose_source(key: str, label: str) -> tuple[Source, object] | None:
+    """The upload or else the path, and a stamp that changes when its contents do."""
+    left, right = st.columns([3, 2])
+    uploads = left.file_uploader(label, accept_multiple_files=True, key=f"{key} upload", help=", ".join(SUFFIXES))
+    typed = right.text_input("Or the path of a file or folder on this machine", key=f"{key} path").strip().strip('"')
+    if uploads:
+        return [File(each.name, each.getvalue()) for each in uploads], [each.file_id for each in uploads]
+    if not typed:
+        return None
+    path = Path(typed).expanduser()
+    files = [path, *(path.iterdir() if path.is_dir() else ())]
+    return path, [(str(file), file.stat().st_mtime_ns) for file in files if file.exists()]
+
+
+def reading_options(key: str, importing: bool = False) -> Options:
+    """Only an import chooses the time step and the snapshots; later files follow the run's."""
+    *boxes, group_box = st.columns(5)
+    about = "A column's name, its number, or `none`."
+    columns = {
+        role: box.text_input(f"{term(role)} column", key=f"{key} {role}", placeholder="automatic", help=about).strip()
+        for role, box in zip(ROLES, [*boxes, group_box], strict=False)
+    }
+    dates, sheet, encoding, step, snapshots = st.columns(5)
+    custom = _AUTOMATIC | {"accept_new_options": True}
+    chosen = {
+        "dates": dates.selectbox("Dates", DATE_READINGS, key=f"{key} dates", help="Or type a pattern.", **custom),
+        "sheet": sheet.text_input("Sheet", key=f"{key} sheet", placeholder="automatic"),
+        "encoding": encoding.text_input("Encoding", key=f"{key} encoding", placeholder="automatic"),
+    }
+    if importing:
+        chosen["step"] = step.selectbox("Step", STEPS, key=f"{key} step", **_AUTOMATIC)
+        about = "Or type a count, or starting dates with commas between."
+        chosen["snapshots"] = snapshots.selectbox(
+            "Snapshots", ["growth", *PERIODS], key=f"{key} cuts", help=about, **custom
+        )
+    given = {role: column for role, column in columns.items() if column}
+    return Options(given or None, **{name: value or None for name, value in chosen.items()})
+
+
+def remembered(key: str, stamp: object, read: Callable[[], Result]) -> Result:
+    """A file is read once, not on every rerun."""
+    if st.session_state.get(f"{key} read", (None,))[0] != stamp:
+        with st.spinner("Reading the file"):
+            st.session_state[f"{key} read"] = stamp, read()
+    result: Result = st.session_state[f"{key} read"][1]
+    return result
+
+
+def understood(report: dict[str, Any], key: str, **more: object) -> None:
+    """What the reader made of a file: from a data set's `origin` or an update's `report`."""
+    rows = {
+        "file": f"{report['source']} ({report['format']}, {counted(report['rows'], 'row')})",
+        "columns": "; ".join(f"{term(role).lower()}: {column}" for role, column in report["columns"].items()),
+        "not used": ", ".join(report["unused_columns"]),
+        "dates": report.get("dates"),
+        "time step": report.get("step"),
+        "duplicates": f"{counted(report['duplicates'], 'repeated row')} merged" if report["duplicates"] else "none",
+        "split": report.get("split"),
+    }
+    listed = [(term(name), str(value)) for name, value in (rows | more).items() if value]
+    table(pd.DataFrame(listed, columns=["what was understood", " "]), f"{key} understood")
+    for note in report["notes"]:
+        say(note, "note")
+    for warning in report.get("warnings", ()):
+        say(warning, "problem")

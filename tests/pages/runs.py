@@ -1,0 +1,50 @@
+"""Small trained runs that the tests of insight, drawing, pages and the browser share."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+from filelock import FileLock
+
+from core.data.catalogue import load_dataset
+from core.graph.names import Names
+from core.runs.run import Run
+from tests.support import random_dataset, train
+
+AWKWARD = ("<b>x</b>", "$a$", "[a](b)", "</script>", "*x*", ":red[x]", "&amp;", "=1+1", "a -> b", ":smile:")
+QUICK = {"epochs": 2, "min_updates": 0, "beam": 20, "validation_queries": 50}
+
+
+def awkward_dataset():
+    """Every name in it looks like markup of some kind."""
+    dataset = random_dataset(protocol="forecast")
+    entities = Names(f"{AWKWARD[i % len(AWKWARD)]} {i}" for i in range(len(dataset.entities)))
+    return replace(dataset, name="awkward", entities=entities, relations=Names(AWKWARD[:3]))
+
+
+RECIPES = {
+    "walker": lambda out: train(load_dataset("demo"), "walker", out, settings=QUICK | {"min_updates": 40}),
+    "baseline": lambda out: train(load_dataset("demo"), "recurrency", out),
+    "awkward": lambda out: train(awkward_dataset(), "walker", out, settings=QUICK),
+    "awkward-again": lambda out: train(awkward_dataset(), "walker", out, settings=QUICK, seed=1),
+}
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A run of RECIPES by name, trained once for all of pytest's workers. Tests must not change it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "shared-runs"
+    folder.mkdir(exist_ok=True)
+
+    def run_named(name):
+        with FileLock(folder / f"{name}.lock"):
+            return Run(folder / name) if (folder / name).exists() else RECIPES[name](folder / name)
+
+    return run_named
+
+
+def install(home, *runs):
+    """Copies, which a test may change."""
+    return [Run(shutil.copytree(run.folder, home / "runs" / run.name)) for run in runs]
