@@ -1,0 +1,1 @@
+"""Grids of runs: planned from a TOML file, run here or on a cluster, and summed up in a table."""

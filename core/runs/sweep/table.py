@@ -1,0 +1,118 @@
+"""A sweep's results: the mean and spread over seeds, and a paired test against the best model."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean, stdev
+from typing import Any, Literal
+
+import numpy as np
+from scipy import stats
+
+from ...data.splits import TEST
+from ...graph.facts import Floats
+from ..overview import describe
+from ..results import load_ranks
+from .plan import Job
+
+Format = Literal["markdown", "csv", "latex"]
+Row = dict[str, Any]
+
+_FIGURES = {"mrr": "MRR", "hits1": "Hits@1", "hits3": "Hits@3", "hits10": "Hits@10", "fwt": "FWT", "bwt": "BWT"}
+_FIGURES |= {"success_rate": "Success rate", "fact_map": "Fact MAP", "link_mrr": "Link MRR"}
+
+
+def summarise(jobs: Sequence[Job]) -> list[Row]:
+    """A row for each data set, protocol and model, from its finished runs."""
+    groups: dict[tuple[str, str], dict[str, list[Job]]] = defaultdict(lambda: defaultdict(list))
+    for job in jobs:
+        if job.run.folder.exists() and job.run.status() == "finished":
+            groups[job.config.data_hash, job.config.protocol][job.label].append(job)
+    rows = []
+    for rivals in groups.values():
+        block = [_row(label, seeds) for label, seeds in rivals.items()]
+        if ranked := [row for row in block if row.get("mrr")]:
+            best = max(ranked, key=lambda row: row["mrr"]["mean"])
+            theirs = _reciprocal_ranks(rivals[best["model"]])
+            for row in ranked:
+                row["p_against_best"] = (
+                    paired_p(_reciprocal_ranks(rivals[row["model"]]), theirs) if row is not best else None
+                )
+        rows += block
+    return rows
+
+
+def _row(label: str, seeds: list[Job]) -> Row:
+    config, described = seeds[0].config, [describe(job.run) for job in seeds]
+    row: Row = {"data": config.data, "protocol": config.protocol, "model": label, "seeds": len(seeds)}
+    for figure in _FIGURES:
+        if values := [run[figure] for run in described if run.get(figure) is not None]:
+            row[figure] = {"mean": fmean(values), "sd": stdev(values) if len(values) > 1 else None}
+    return row | {"runs": [job.run.name for job in seeds]}
+
+
+def _reciprocal_ranks(seeds: list[Job]) -> Floats:
+    """For each test fact: the mean over both directions and all seeds, by the model of its own snapshot."""
+    dataset = seeds[0].dataset
+    tested = [snapshot for snapshot in range(dataset.snapshots) if len(dataset.part(snapshot, TEST))]
+    ranks = np.array([np.concatenate([load_ranks(job.run, i, i).rank for i in tested]) for job in seeds])
+    return np.asarray((1 / ranks).reshape(len(seeds), -1, 2).mean(axis=(0, 2)))
+
+
+def paired_p(ours: Floats, theirs: Floats) -> float:
+    """The two-sided paired t-test over test facts."""
+    difference = ours - theirs
+    if np.ptp(difference) == 0:
+        return 1.0 if len(difference) < 2 or not difference.any() else 0.0
+    return float(stats.ttest_rel(ours, theirs).pvalue)
+
+
+def render(rows: Sequence[Row], format: Format) -> str:
+    figures = [figure for figure in _FIGURES if any(figure in row for row in rows)]
+    keys = ["data", "protocol", "model", "seeds"]
+    if format == "csv":
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow([*keys, *(name for figure in figures for name in (figure, f"{figure}_sd")), "p_against_best"])
+        for row in rows:
+            numbers = [row.get(figure, {}).get(part) for figure in figures for part in ("mean", "sd")]
+            writer.writerow([*(_inert(str(row[key])) for key in keys), *numbers, row.get("p_against_best")])
+        return text.getvalue().rstrip()
+    lines = [[*map(str.title, keys), *(_FIGURES[figure] for figure in figures), "p against best"]]
+    lines += [
+        [*(str(row[key]) for key in keys), *(_spread(row.get(figure)) for figure in figures), _p(row)] for row in rows
+    ]
+    return _latex(lines) if format == "latex" else _markdown(lines)
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet must not take a name for a formula."""
+    return "'" + text if text.startswith(("=", "+", "-", "@")) else text
+
+
+def _spread(figure: Row | None) -> str:
+    if figure is None:
+        return "-"
+    return f"{figure['mean']:.3f}" + ("" if figure["sd"] is None else f" ± {figure['sd']:.3f}")
+
+
+def _p(row: Row) -> str:
+    if "p_against_best" not in row:
+        return "-"
+    return "best" if (p := row["p_against_best"]) is None else "under 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _markdown(lines: list[list[str]]) -> str:
+    header, *body = (" | ".join(re.sub(r"([\\|*`<\[$]|\b_|_\b)", r"\\\1", cell) for cell in line) for line in lines)
+    return "\n".join(f"| {line} |" for line in (header, " | ".join(["---"] * len(lines[0])), *body))
+
+
+def _latex(lines: list[list[str]]) -> str:
+    named = {"\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless", ">": "textgreater"}
+    escapes = {char: "\\" + char for char in "&%$#_{}"} | {char: f"\\{name}{{}}" for char, name in named.items()}
+    table = str.maketrans(escapes | {"±": r"$\pm$"})
+    header, *body = (" & ".join(cell.translate(table) for cell in line) + r" \\" for line in lines)
+    begin = r"\begin{tabular}{lll" + "r" * (len(lines[0]) - 3) + "}"
+    return "\n".join([begin, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"])

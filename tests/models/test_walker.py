@@ -1,0 +1,196 @@
+"""Each of the paper's equations against a small case, worked with plain loops."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+
+from core.data.dataset import assemble
+from core.graph.clock import Clock
+from core.graph.facts import Query
+from core.models.tensors import dots
+from core.models.walker import WalkerSettings
+from core.models.walker.actions import FIRST_RELATION, WAIT, Moves
+from core.models.walker.agent import reinforce_objective, sample
+from core.models.walker.model import Walker
+from core.models.walker.policy import Candidates, Memory, Policy
+from core.runs.teaching import make_lesson
+from tests.support import random_dataset
+
+CPU = torch.device("cpu")
+FACTS = [[0, 0, 1, 1], [2, 1, 0, 5], [0, 0, 1, 7], [0, 1, 2, 8], [1, 0, 3, 8], [0, 0, 3, 9]]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def world():
+    facts, split = np.array(FACTS), np.zeros(len(FACTS), dtype=np.int8)
+    return assemble("w", facts, "abcd", "pq", Clock("step"), protocol="completion", window=3, split=split)
+
+
+def walker(view, **settings):
+    model = Walker.create(WalkerSettings(**{"window": 3, "dimension": 4} | settings), CPU, seed=0)
+    model.grow(view)
+    return model
+
+
+def offered(time, horizon, most=10, hidden=None):
+    view = world().view(0)
+    moves, hidden = Moves(view, CPU), None if hidden is None else torch.tensor([hidden])
+    actions = moves.offered(torch.tensor([0]), torch.tensor([time]), torch.tensor([horizon]), 3, most, hidden)
+    move = actions.move[actions.allowed]
+    displacement = time - actions.time[actions.allowed]
+    return torch.stack([moves.target[move], moves.relation[move] - FIRST_RELATION, displacement], dim=1).tolist()
+
+
+def test_eq_1_offers_waiting_and_the_edges_in_the_window():
+    wait = [0, WAIT - FIRST_RELATION, 0]
+    assert offered(8, horizon=8) == [wait, [2, 2, 0], [1, 0, 1], [2, 3, 3]]
+    assert offered(8, horizon=7) == [wait, [1, 0, 1], [2, 3, 3]]
+    assert offered(8, horizon=8, most=1) == [wait, [2, 2, 0]]
+    assert offered(8, horizon=8, hidden=1) == [wait, [2, 2, 0], [1, 0, 1]]  # its inverse is hidden too
+    assert offered(0, horizon=0) == [wait]
+
+
+def test_eq_2_is_an_lstm():
+    policy, first, second, parent = Policy(4), torch.randn(2, 12), torch.randn(3, 12), torch.tensor([1, 1, 0])
+    start = policy.remember(first)
+    torch.testing.assert_close(tuple(start), policy.lstm(first))
+    expected = policy.lstm(second, (start.hidden[parent], start.cell[parent]))
+    torch.testing.assert_close(tuple(policy.remember(second, start, parent)), expected)
+
+
+def test_eq_3_mixes_entity_and_edge_scores():
+    policy, query, history = Policy(4), torch.randn(1, 12), torch.randn(1, 8)
+    torch.nn.init.normal_(policy.mix_action)
+    entity, edge, gap = torch.randn(3, 3, 4)
+    rows = torch.arange(3)[None]
+    candidates = Candidates(entity, rows, edge, rows, gap, rows, torch.tensor([[True, True, False]]))
+    log_probability, mix = policy(query, Memory(history, history), candidates)
+
+    state = torch.cat([query[0], history[0]])
+    by_entity, by_edge = policy.to_wanted(policy.to_query(state).relu()).chunk(2)
+    w_lambda, scores = torch.cat([policy.mix_action.view(-1), policy.mix_state.weight[0]]), []
+    for a in range(2):
+        lam = torch.sigmoid(w_lambda @ torch.cat([entity[a], edge[a], gap[a], state]) + policy.mix_state.bias[0])
+        torch.testing.assert_close(mix[0, a], lam)
+        scores.append(
+            lam * torch.cat([entity[a], gap[a]]) @ by_entity + (1 - lam) * torch.cat([edge[a], gap[a]]) @ by_edge
+        )
+    torch.testing.assert_close(log_probability[0, :2], torch.stack(scores).log_softmax(0))
+    assert log_probability[0, 2].exp() == 0
+
+
+def test_eq_4_and_5_weigh_each_step_by_its_discounted_advantage():
+    log_probability = torch.zeros(2, 3, requires_grad=True)
+    reinforce_objective(log_probability, torch.tensor([1.5, 0.5]), discount=0.95).backward()
+    torch.testing.assert_close(log_probability.grad, torch.tensor([[0.25], [-0.25]]) * torch.tensor([0.9025, 0.95, 1]))
+
+
+def test_sampling_follows_the_policy():
+    drawn = sample(torch.tensor([[0.2, 0.0, 0.8, 0.0]]).repeat(5000, 1), torch.Generator().manual_seed(0))
+    assert (drawn.bincount(minlength=4) / 5000).tolist() == [
+        pytest.approx(0.2, abs=0.02),
+        0,
+        pytest.approx(0.8, abs=0.02),
+        0,
+    ]
+
+
+@pytest.mark.parametrize("pooling", ["printed", "mean"])
+def test_eq_6_to_8_pass_messages(pooling):
+    view = world().view(0)
+    model = walker(view, layers=2, pooling=pooling)
+    edges = sorted({tuple(edge[:3]) for edge in view.edges.tolist()})
+
+    def pooled(weights, message, entity):
+        sides = [[message(*e) for e in edges if e[0] == entity and e[1] % 2 == side] for side in (0, 1)]
+        parts = [sum(side, torch.zeros(4)) / (max(len(side), 1) if pooling == "mean" else 1) for side in sides]
+        return weights.weight[:, :4] @ parts[0] + weights.weight[:, 4:] @ parts[1]
+
+    u_g = {edge: model.relations[FIRST_RELATION + edge[1]] for edge in edges}
+    u_e = [pooled(model.encoder.by_type, lambda *g: u_g[g], e).tanh() for e in range(4)]
+    for layer in model.encoder.layers:
+        messages = {g: u_e[g[2]] * u_g[g] for g in edges}
+        u_e = [(layer.own(u_e[e]) + pooled(layer.neighbours, lambda *g, m=messages: m[g], e)).tanh() for e in range(4)]
+        w_g = torch.cat([layer.by_edge.weight, layer.by_left.weight, layer.by_right.weight], dim=1)
+        update = {g: torch.sigmoid(w_g @ torch.cat([u_g[g], u_e[g[0]], u_e[g[2]]]) + layer.by_edge.bias) for g in edges}
+        u_g = {g: update[g] if pooling == "printed" else u_g[g] + update[g] - 0.5 for g in edges}
+
+    embeddings = model.embed(view, model.context(view, view.start))
+    source, relation, target = torch.tensor(edges).unbind(1)
+    torch.testing.assert_close(embeddings.entity, torch.stack(u_e))
+    torch.testing.assert_close(
+        embeddings.edge(source, relation + FIRST_RELATION, target), torch.stack(list(u_g.values()))
+    )
+
+
+def test_a_training_fact_is_hidden_from_message_passing():
+    view = world().view(0)
+    model, without = walker(view), view.edited([view.edge(2 * 5).fact])
+    hidden = model.embed(view, model.context(view, view.start), torch.tensor([5]))
+    torch.testing.assert_close(hidden.entity, model.embed(without, model.context(without, view.start)).entity)
+
+
+def test_seen_entities_inherit_their_beginnings():
+    dataset = random_dataset()
+    first, second = dataset.view(0), dataset.view(1)
+    model = walker(first, epochs=1, min_updates=0)
+    list(model.fit(make_lesson(dataset, 0, 3, seed=0)))
+    context = model.context(first, first.start)
+    expected = model.encoder.beginnings(model.relations, context, model.encoder.pool(context, first.entities))
+    torch.testing.assert_close(model.inherited.detach(), expected.detach())
+
+    before = model.embed(second, model.context(second, second.start)).entity
+    torch.nn.init.zeros_(model.encoder.by_type.weight)  # Eq. 6 no longer has a say
+    torch.testing.assert_close(model.embed(second, model.context(second, second.start)).entity, before)
+
+
+@pytest.mark.parametrize("rule_reward", [True, False])
+def test_eq_9_pays_the_confidence_on_a_hit_and_on_a_miss(rule_reward):
+    lesson = make_lesson(random_dataset(entities=6), 0, 3, seed=0)
+    model = walker(lesson.view, rule_reward=rule_reward)
+    examples, relations = (
+        torch.tensor([[0, 2, 1, 9]] * 2),
+        torch.tensor([[FIRST_RELATION, WAIT, FIRST_RELATION + 3]] * 2),
+    )
+    walks = type("Walks", (), {"entity": torch.tensor([1, 4])})
+    confidence = lesson.rules.rule(2, (0, 3)).confidence
+    assert confidence > 0
+    paid = confidence * rule_reward
+    assert model.reward(lesson, examples, walks, relations).tolist() == pytest.approx([1 + paid, paid])
+
+
+@torch.no_grad()
+def test_a_wide_beam_is_the_sum_over_all_walks():
+    view, query = world().view(0), Query(0, 0, 9)
+    model = walker(view, hops=2, actions=5)
+    moves, embeddings, expected = Moves(view, CPU), model.embed(view, model.context(view, view.start)), np.zeros(4)
+    for columns in product(range(6), repeat=2):
+        walks, probability = model.begin(view, embeddings, torch.tensor([query])), 1.0
+        for column in columns:
+            hop = model.options(moves, embeddings, walks)
+            probability *= float(hop.log_probability[0, column].exp())
+            walks = model.advance(hop, torch.tensor([column]), last=False)
+        expected[walks.entity] += probability
+    np.testing.assert_allclose(model.score(view, np.array([query])).dense(0), expected, atol=1e-6)
+
+    paths = model.explain(view, query, [1, 2, 3])
+    assert len({path.edges for path in paths}) == len(paths)
+    assert sum(path.probability for path in paths) == pytest.approx(expected[1:].sum(), abs=1e-6)
+    (start,), _ = model.search_steps(view, query)
+    assert sum(action.probability for action in start.actions) == pytest.approx(1)
+
+
+def test_sampled_dots_and_their_gradients_match_the_plain_form():
+    vectors, table = torch.randn(7, 5, requires_grad=True), torch.randn(300, 5, requires_grad=True)
+    rows, weights = torch.randint(6, (7, 9)), torch.randn(7, 9).relu()
+    fast, plain = dots(vectors, table, rows), (table[rows] * vectors[:, None]).sum(dim=2)
+    torch.testing.assert_close(fast, plain)
+    torch.testing.assert_close(
+        *(torch.autograd.grad((each * weights).sum(), [vectors, table]) for each in (fast, plain))
+    )
