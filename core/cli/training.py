@@ -85,17 +85,15 @@ def update(
     """Add new facts as the next snapshot: score the model on them, then let it learn them."""
     from ..runs.library import find_run
     from ..runs.results import breakdown, results
-    from ..runs.update import Order, prepare_update
+    from ..runs.update import Order, prepare_update, update_outcome
     from .following import report
 
     found = find_run(run)
     addition = prepare_update(found, file, Options(columns, dates, sheet=sheet, encoding=encoding))
     print_reading(addition.report)
-    outcome = addition.report | {"snapshot": None, "before": None}
     if len(addition.facts) or fill:
         _carry_out(found, Order(addition, fill, device))
-    if len(addition.facts):
-        outcome = found.summary(addition.snapshot)["update"]
+    outcome = update_outcome(found, addition)
     if json:
         print_json(results(found) | {"breakdown": breakdown(found), "update": outcome})
     elif len(addition.facts) or fill:

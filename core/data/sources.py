@@ -72,15 +72,22 @@ class Source(BaseModel):
                         write_atomically(self.folder / name, archive.read(member))
 
     def _by_hand(self, failed: RemoteFile, error: Exception) -> str:
-        cause = error.strerror if isinstance(error, OSError) else "it arrived damaged (its hash differs)"
-        lines = [
-            f"Could not download {failed.name}: {cause or 'the server could not be reached'}. "
-            f"Try again, or put these files in {self.folder}:"
-        ]
+        lines = [f"Could not download {failed.name}: {_cause(error)}. Try again, or put these files in {self.folder}:"]
         for file in self.missing():
             origin = "from the archive" if file.members else "from"
             lines.append(f"  {', '.join(file.contents)} {origin} {file.url}")
         return "\n".join([*lines, "The 'demo' data set needs no download."])
+
+
+def _cause(error: Exception) -> str:
+    """The errors of `requests` are OSErrors too, with a `response`."""
+    if not isinstance(error, OSError):
+        return "it arrived damaged (its hash differs)"
+    if error.strerror and not hasattr(error, "response"):
+        return f"{error.strerror} (CHRONOPATH_DATA can name another folder)"
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the server answered {response.status_code}"
+    return "the server could not be reached, or the connection broke"
 
 
 @cache

@@ -1,7 +1,7 @@
 """What can be asked of a finished run: to learn new facts, or to fill the older cells of its matrix."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..data.user.addition import Addition
 from ..data.user.options import Options
@@ -24,6 +24,13 @@ def prepare_update(run: Run, source: "Source", options: Options | None = None) -
     if run.update_file.exists() and len(addition.facts):
         addition.report["notes"].append("This takes the place of an earlier update that did not finish.")
     return addition
+
+
+def update_outcome(run: Run, addition: Addition) -> dict[str, Any]:
+    """The addition's report, with the `snapshot` it became and the model's score on it `before`, or None for both."""
+    if len(addition.facts) and addition.snapshot < run.learned():
+        return dict(run.summary(addition.snapshot)["update"])
+    return addition.report | {"snapshot": None, "before": None}
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def launch(run: Run, order: Order | None = None) -> None:
 
 def work(run: Run, listener: Listener | None = None, queue: bool = True, order: Order | None = None) -> None:
     """Do whatever the run has left. It ends with `finished`, `stopped`, `failed` or `abandoned` in the log."""
-    reporter = Reporter(run, listener)
+    reporter, _ = Reporter(run, listener), run.config  # a run that cannot be read is left untouched
     if order and run.status() == "starting":
         raise _busy(run)
     with explained(), _sole_writer(run):

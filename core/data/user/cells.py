@@ -16,7 +16,7 @@ from ...errors import ChronopathError
 from ...graph.facts import Ints
 
 _BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+|[\xa0\u2007\u202f]")
-_UNSEEN = re.compile("[\u200b\ufeff]")
+_UNSEEN = re.compile("[\u200b\ufeff]|\x1b\\[[\\d;]*m")  # the last are terminal colours
 
 
 def as_text(value: object) -> str:

@@ -100,7 +100,7 @@ def _wanted(names: Iterable[str]) -> list[str]:
 
 
 def _members(file: File) -> list[File]:
-    with unless_damaged(file, RuntimeError), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+    with unless_damaged(file, RuntimeError, ValueError), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
         members = [archive.getinfo(name) for name in _wanted(n for n in archive.namelist() if not n.endswith("/"))]
         limits.UNPACKED_BYTES.check(sum(member.file_size for member in members), file.name)
         return [File(member.filename, archive.read(member)) for member in members]

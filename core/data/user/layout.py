@@ -75,14 +75,14 @@ def find_layout(sheet: Sheet, options: Options, habit: Mapping[str, str], querie
         raise ChronopathError(f"{sheet.name} has no rows under its header. Export it again.")
     width = max(len(header or ()), _usual_width(body))
     header = header and header + [""] * (width - len(header))
-    if in_file_order and not {_fold(name) for name in asked.values()} <= set(map(_fold, header or ())):
+    if in_file_order and not {fold(name) for name in asked.values()} <= set(map(fold, header or ())):
         asked = in_file_order
     given = {role: _position(sheet, header, width, name) for role, name in asked.items() if name.lower() != "none"}
     if len(set(given.values())) < len(given):
         raise ChronopathError("--columns gives one column two roles. Give each role a column of its own.")
     named = _by_name(header, habit) if header else {role: int(n) - 1 for role, n in habit.items() if n.isdecimal()}
     named = {role: at for role, at in named.items() if role not in asked and at not in given.values() and at < width}
-    folded = list(map(_fold, header or ()))
+    folded = list(map(fold, header or ()))
     if {"year", "month"} <= set(folded) and "time" in named and folded[named["time"]] in ("year", "month", "day"):
         raise ChronopathError(
             f"{sheet.name} spreads the date over several columns. Join them into one, or use --columns time=year."
@@ -121,7 +121,7 @@ def _parse(columns: str | Mapping[str, str | int] | None) -> tuple[dict[str, str
             columns = dict(zip(ROLES, items, strict=False)) | ({"time": "none"} if len(items) == 3 else {})
     asked = {}
     for word, name in (columns or {}).items():
-        roles = [role for role in ROLES if _fold(word) in _USUAL_NAMES[role].split()]
+        roles = [role for role in ROLES if fold(word) in _USUAL_NAMES[role].split()]
         if not roles:
             raise ChronopathError(f"--columns has no role {word!r}. The roles are: {', '.join(ROLES)}.")
         asked[roles[0]] = str(name).strip()
@@ -140,12 +140,12 @@ def _find_header(
             f"{sheet.name} holds no table with a subject, a relation and an object in each row. "
             "Separate the cells with commas, semicolons or tabs."
         )
-    names = {_fold(name) for name in asked.values() if not name.isdecimal()} - {"none"}
+    names = {fold(name) for name in asked.values() if not name.isdecimal()} - {"none"}
     for number in table[:10]:
         row = rows[number]
         roles = _by_name(row, habit)
         is_fact = "time" not in roles and any(map(looks_like_date, row))
-        if (names and names <= set(map(_fold, row))) or (len(roles) >= least and not is_fact):
+        if (names and names <= set(map(fold, row))) or (len(roles) >= least and not is_fact):
             return number + 1, row
     while len(table) > 1 and len(rows[table[0]]) < width and not rows[table[0] + 1]:
         del table[0]  # a title with commas in it
@@ -161,11 +161,11 @@ def _find_header(
 
 
 def _by_name(header: Row, habit: Mapping[str, str]) -> dict[str, int]:
-    folded, found = list(map(_fold, header)), dict[str, int]()
+    folded, found = list(map(fold, header)), dict[str, int]()
     if {"h", "t"} <= set(folded):
         found["object"] = folded.index("t")
     for role, usual in _USUAL_NAMES.items():
-        names = [_fold(habit[role])] if role in habit and not habit[role].isdecimal() else []
+        names = [fold(habit[role])] if role in habit and not habit[role].isdecimal() else []
         for name in names + [name + ending for name in usual.split() for ending in ("", "name", "id")]:
             if name in folded and name != "eventid" and folded.index(name) not in found.values():
                 found.setdefault(role, folded.index(name))
@@ -182,9 +182,7 @@ def _by_position(known: dict[str, int], header: Row | None, body: list[Row], wid
             free.remove(found.setdefault("time", dated[0]))
         elif missing or not header:
             missing.append("time")
-    if header and len(real := [at for at in free if _fold(header[at]) not in _COUNTERS]) >= len(
-        set(missing) - {"time"}
-    ):
+    if header and len(real := [at for at in free if fold(header[at]) not in _COUNTERS]) >= len(set(missing) - {"time"}):
         free = real
     return found | dict(zip(missing, free, strict=False))
 
@@ -194,13 +192,13 @@ def _position(sheet: Sheet, header: Row | None, width: int, name: str) -> int:
         return header.index(name)
     if name.isdecimal() and 1 <= int(name) <= width:
         return int(name) - 1
-    if _fold(name) in (folded := list(map(_fold, header or ()))):
-        return folded.index(_fold(name))
+    if fold(name) in (folded := list(map(fold, header or ()))):
+        return folded.index(fold(name))
     choices = ", ".join(map(quoted, header)) if header else f"no header, and columns 1 to {width}"
     raise ChronopathError(f"{sheet.name} has no column {name!r}. It has {choices}.")
 
 
-def _fold(name: str) -> str:
+def fold(name: str) -> str:
     return re.sub(r"[\W_]", "", tidy(name).casefold())
 
 

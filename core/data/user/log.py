@@ -1,5 +1,6 @@
 """A user's source as distinct facts over sorted names, so that neither format nor row order leaves a trace."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,14 +14,14 @@ import pandas as pd
 from ...errors import ChronopathError
 from ...graph.clock import Clock
 from ...graph.facts import Ints
-from ...graph.names import _fold
+from ...graph.names import fold
 from ..published import distinct
 from ..splits import Split
 from . import limits
 from .cells import Column, quoted, tidy
 from .files import File, files_at, names_in, part_of, unpacked
 from .layout import Layout, choose_sheet, find_layout
-from .options import Options
+from .options import ROLES, Options
 from .sheets import FrameSheet, Sheet, sheets_of
 from .times import Times, read_times
 
@@ -71,9 +72,9 @@ def read_log(
         raise ChronopathError(f"{odd[0].sheet.name} and {sheets[0].name} have different columns. Make them alike.")
     columns = _read_columns(layouts)
     notes = [note for layout in layouts for note in layout.notes]
-    subjects, objects = (_names(columns[role], role, notes) for role in ("subject", "object"))
+    subjects, verbs, objects = (_names(columns[role], role, notes) for role in ROLES[:3])
     ends, entities = _sorted_ids(_decoded(Column.joined([subjects, objects]), tables.get("entity")))
-    kinds, relations = _sorted_ids(_decoded(_names(columns["relation"], "relation", notes), tables.get("relation")))
+    kinds, relations = _sorted_ids(_decoded(verbs, tables.get("relation")))
     limits.ENTITIES.check(len(entities), source_name(source))
     limits.RELATIONS.check(len(relations), source_name(source))
     times = None
@@ -188,11 +189,11 @@ def _group_labels(columns: Mapping[str, Column], ends: Ints, entities: int, note
 
 
 def _look_alikes(names: list[str]) -> list[str]:
-    folded = list(map(_fold, names))
+    folded = [fold(unicodedata.normalize("NFKC", name)).rstrip(".") for name in names]
     if not (shared := [name for name, count in Counter(folded).items() if count > 1]):
         return []
     one, other, *_ = (quoted(name) for name, loose in zip(names, folded, strict=True) if loose == shared[0])
-    return [f"Names that differ only in case or spacing were kept apart: {len(shared):,}, such as {one} and {other}."]
+    return [f"Names that differ in case, spaces or dots stay apart: {len(shared):,}, such as {one} and {other}."]
 
 
 def _origin(source: Source, layout: Layout, times: Times | None, notes: list[str]) -> dict[str, Any]:

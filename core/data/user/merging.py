@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...errors import ChronopathError
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints
-from ...graph.names import Names, _fold
+from ...graph.names import Names, fold
 from ..dataset import Dataset
 from ..splits import TRAIN, Split, split_at_random, split_by_time
 from . import limits
@@ -70,10 +70,10 @@ def _join(known: Names, names: Sequence[str], used: Ints, notes: list[str]) -> t
     ids = np.array([known.ids.get(name, -1) for name in names])
     loose: dict[str, int] = {}
     for number, name in enumerate(known if (ids < 0).any() else ()):
-        loose[_fold(name)] = -1 if _fold(name) in loose else number
+        loose[fold(name)] = -1 if fold(name) in loose else number
     spelled_exactly, respelled = set(ids.tolist()), []
     for number in np.flatnonzero(ids < 0):
-        if (match := loose.get(_fold(names[number]), -1)) >= 0 and match not in spelled_exactly:
+        if (match := loose.get(fold(names[number]), -1)) >= 0 and match not in spelled_exactly:
             ids[number] = match
             respelled.append(f"{quoted(names[number])} as {quoted(known[match])}")
     if respelled:

@@ -27,6 +27,8 @@ from .files import JSON, WORKBOOKS, File, check_archive, unless_damaged
 Row = list[str]
 _TOP = 200
 _BATCH = 4096
+# Left to choose among all code pages, the detector takes Western European text for Central European.
+_ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030 cp949 cp950"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
 
@@ -121,9 +123,10 @@ def sheets_of(file: File, encoding: str | None = None) -> dict[str, Sheet]:
     if file.suffix in WORKBOOKS or file.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(file)
     limits.ROWS.check(file.content.count(b"\n") - _TOP, file.name)
-    text = charset_normalizer.from_bytes(
-        file.content, cp_isolation=[encoding] if encoding else None, preemptive_behaviour=False
-    ).best()
+    readings = charset_normalizer.from_bytes(
+        file.content, threshold=3.0, cp_isolation=(encoding or _ENCODINGS).split(), preemptive_behaviour=False
+    )
+    text = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)  # it is never valid by chance
     if text is None:
         raise ChronopathError(
             f"{file.name} is not text in {encoding or 'a known encoding'}. "
@@ -133,6 +136,8 @@ def sheets_of(file: File, encoding: str | None = None) -> dict[str, Sheet]:
     is_json = file.suffix in JSON or file.content[:100].lstrip().startswith(b'{"')
     sheet = _json(file) if is_json else _delimited(file)
     sheet.form += f" in {text.encoding.replace('_', '-').upper()}"
+    if not (encoding or text.encoding.startswith("utf")):
+        sheet.form += " (a guess: if names look wrong, give --encoding)"
     return {"": sheet}
 
 
@@ -221,7 +226,7 @@ def _workbook(file: File) -> dict[str, Sheet]:
     def rows(name: str) -> Iterator[Row]:
         if name not in cells:
             with unless_damaged(file, CalamineError):
-                cells[name] = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                cells[name] = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         return (list(map(as_text, row)) for row in cells[name])
 
     cells: dict[str, Any] = {}

@@ -27,6 +27,7 @@ _MONTHS = (
 )
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|\bat\b")
 _NUMBER = r"^[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$"
+_GROUPED = r"^\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+$"
 _DAY_AND_HOUR = (
     r"(?i)^(?P<day>.*?)(?:(?:T|[ ,_]+)(?P<hour>\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)?"
     r" ?(?P<half>[ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?P<zone>[+-]\d\d(?::?\d\d)?)?)?$"
@@ -72,9 +73,11 @@ def read_times(
         if (unread := (moments := _by_pattern(column, pattern)).isna()).any():
             column.refuse(unread, f"the time {{}} does not fit the pattern {pattern}. Correct one of them.")
         seconds, finest, reading, habit = moments.as_unit("s").asi8, "second", f"dates as {pattern}", pattern  # type: ignore[attr-defined]
-    elif dates in DATE_READINGS[2:] or 2 * np.count_nonzero(numeric[column.codes]) > len(column.codes):
+    elif dates in DATE_READINGS[2:] or 2 * np.count_nonzero(
+        (numeric | _matching(column, _GROUPED))[column.codes]
+    ) > len(column.codes):
         if not numeric.all():
-            column.refuse(~numeric, "the time {} is not a number, as the others are. Write all times alike.")
+            column.refuse(~numeric, "the time {} is not a plain number. Write all times alike, in digits alone.")
         numbers = pc.cast(pc.utf8_ltrim(column.values, "+"), pa.float64()).to_numpy()
         kind = dates if dates in DATE_READINGS[2:] else _kind_of(numbers, title, clock)
         if kind == "number":
@@ -124,8 +127,8 @@ def _counted(column: Column, numbers: Any, clock: Clock | None, step: str | None
     if (odd := (numbers != np.floor(numbers)) | ~(np.abs(numbers) < MAX_TIME)).any():
         column.refuse(
             odd,
-            "the time {} is not a whole number of at most 11 digits. Round it, or use --dates spreadsheet, "
-            "--dates unix or, if the column holds no times, --columns time=none.",
+            "the time {} is not a whole number of at most 11 digits. Write it in digits alone, or use "
+            "--dates spreadsheet, --dates unix or, if the column holds no times, --columns time=none.",
         )
     if clock and clock.has_dates:
         column.refuse(~odd, f"the time {{}} is a number, but the run's times are dates. {_REMEDY}")
@@ -133,7 +136,10 @@ def _counted(column: Column, numbers: Any, clock: Clock | None, step: str | None
     if step and step != "year":
         raise ChronopathError(f"--step {step} needs dates, and these times are numbers. Leave it out, or use --dates.")
     clock = clock or Clock("year" if years else "step")
-    return Times(numbers.astype(np.int64)[column.codes], clock, "years" if clock.unit == "year" else "whole numbers")
+    reading = "years" if clock.unit == "year" else "whole numbers"
+    if numbers.min() >= _SPREADSHEET_EPOCH and numbers.max() < 60_000:
+        reading += " (if they are a spreadsheet's dates, add --dates spreadsheet)"
+    return Times(numbers.astype(np.int64)[column.codes], clock, reading)
 
 
 def _from_numbers(column: Column, numbers: Any, kind: str) -> tuple[Ints, str, str]:

@@ -1,0 +1,200 @@
+"""The Python API: a DataFrame in; DataFrames, networkx graphs and plotly figures out."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+import plotly.graph_objects as go
+
+from .data.dataset import Dataset
+from .data.splits import Protocol
+from .data.user.importing import import_data
+from .data.user.options import Options
+from .data.user.shelf import open_dataset
+from .drawing.explanation import prediction_graph, timeline_chart
+from .drawing.page import explanation_page
+from .drawing.training import run_curve, run_matrix
+from .insight.forecasts import forecast_table
+from .insight.rulebook import rules_table
+from .insight.tables import answers_table, facts_table, paths_table
+from .insight.words import path_words
+from .runs.config import configure
+from .runs.library import create_run, find_run
+from .runs.overview import describe
+from .runs.prediction import Prediction
+from .runs.predictor import Predictor
+from .runs.run import Run
+from .runs.update import Order, prepare_update, update_outcome
+from .runs.worker import work
+
+Table = pd.DataFrame | str | PathLike[str]
+NamedFact = tuple[str, str, str, object]
+
+
+def read(data: Table, *, name: str | None = None, **options: Any) -> Dataset:
+    """A DataFrame, a file, a folder or a data set's name. The options are the fields of `Options`."""
+    if isinstance(data, pd.DataFrame):
+        dataset = import_data(data, Options(**options), name)
+    else:
+        dataset = open_dataset(data if isinstance(data, str) else Path(data), Options(**options))
+    _warn([*dataset.origin.get("notes", ()), *dataset.origin.get("warnings", ())])
+    return dataset
+
+
+def train(
+    data: Table | Dataset,
+    model: str | None = None,
+    *,
+    protocol: Protocol | None = None,
+    preset: str = "default",
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    out: str | PathLike[str] | None = None,
+    **options: Any,
+) -> "Model":
+    """Train and test in this process. The run is stored like any other, so the app and the CLI can open it."""
+    if options and isinstance(data, Dataset):
+        raise TypeError(f"{min(options)} is an option for reading a table, and this data set has been read already")
+    dataset = data if isinstance(data, Dataset) else read(data, **options)
+    request = configure(dataset, model, protocol=protocol, preset=preset, settings=settings, seed=seed, device=device)
+    work(run := create_run(*request, Path(out) if out else None))
+    return Model(run)
+
+
+def open_run(run: str | PathLike[str]) -> "Model":
+    """A stored run, by name or by folder."""
+    return Model(find_run(Path(run)))
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The answers to one query, and the evidence for each."""
+
+    run: Run
+    prediction: Prediction
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """rank, answer, probability, background, paths, recorded, and the top `reason` in words."""
+        dataset = self.run.dataset
+        reasons = [path_words(dataset, each.paths[0]) if each.paths else None for each in self.prediction.answers]
+        return answers_table(dataset, self.prediction).assign(reason=pd.Series(reasons, dtype=object))
+
+    @property
+    def paths(self) -> pd.DataFrame:
+        """answer, path, probability, rule, confidence."""
+        return paths_table(self.run.dataset, self.prediction.answers)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.prediction.notes
+
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        return prediction_graph(self.run.dataset, self.prediction)
+
+    def timeline(self) -> go.Figure:
+        return timeline_chart(self.run.dataset, self.prediction)
+
+    def html(self) -> str:
+        """A page that works offline."""
+        return explanation_page(self.run, self.prediction)
+
+
+class Model:
+    """A trained run. Give `subject` to ask for the object, or `object` to ask for the subject."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._loaded: Predictor | None = None
+
+    def __repr__(self) -> str:
+        return f"<Model {self.run.name}: {self.run.config.model} on {self.run.config.data}>"
+
+    def scores(self) -> dict[str, Any]:
+        """The test figures, as `train --json` prints them."""
+        return describe(self.run)
+
+    def facts(self) -> pd.DataFrame:
+        """Every fact that the run holds."""
+        return facts_table(self.run.dataset, self.run.dataset.facts.tolist())
+
+    def predict(
+        self,
+        subject: str | None = None,
+        relation: str = "",
+        time: object = None,
+        *,
+        object: str | None = None,
+        top: int = 10,
+    ) -> pd.DataFrame:
+        """The likeliest answers. The default `time` is the step after the last fact."""
+        return self.explain(subject, relation, time, object=object, top=top).answers
+
+    def explain(
+        self,
+        subject: str | None = None,
+        relation: str = "",
+        time: object = None,
+        *,
+        object: str | None = None,
+        top: int = 3,
+        include: Sequence[str] = (),
+        without: Sequence[NamedFact] = (),
+        added: Sequence[NamedFact] = (),
+    ) -> Explanation:
+        """The `top` answers and those to `include`. Facts in `without` and `added` make it a what-if."""
+        predictor, dataset = self._predictor, self.run.dataset
+        prediction = predictor.predict(
+            predictor.query(relation, dataset.label(dataset.next_time) if time is None else time, subject, object),
+            top,
+            explain=[dataset.entities.find(name, "entity") for name in include],
+            without=[predictor.fact(*fact) for fact in without],
+            added=[predictor.fact(*fact) for fact in added],
+        )
+        return Explanation(self.run, prediction)
+
+    def forecast(self, queries: Table, top: int = 3, **options: Any) -> pd.DataFrame:
+        """Answers to a table of queries, each with its top reason."""
+        return forecast_table(self._predictor, queries, top, Options(**options))
+
+    def rules(self, head: str | None = None) -> pd.DataFrame:
+        """The best supported first; with `head`, only those for that relation."""
+        table, dataset = self.run.rules(), self.run.dataset
+        if head is not None:
+            table = table.select(table.head // 2 == dataset.relations.find(head, "relation"))
+        return rules_table(dataset, table)
+
+    def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> dict[str, Any]:
+        """Score the model on new facts, then let it learn them. Returns what was new, and the score `before`."""
+        addition = prepare_update(self.run, data, Options(**options))
+        _warn(addition.report["notes"])
+        if len(addition.facts) or fill:
+            work(self.run, order=Order(addition, fill, device))
+        return update_outcome(self.run, addition)
+
+    def resume(self, *, fill: bool = False, device: str | None = None) -> None:
+        """Finish what was interrupted. With `fill`, score the older cells that updates leave empty."""
+        work(self.run, order=Order(fill=fill, device=device))
+
+    def curve_chart(self, figure: str = "valid_mrr") -> go.Figure:
+        return run_curve(self.run, figure)
+
+    def matrix_chart(self) -> go.Figure:
+        return run_matrix(self.run)
+
+    @property
+    def _predictor(self) -> Predictor:
+        if not self._loaded or self._loaded.dataset is not self.run.dataset:  # an update brings new facts
+            self._loaded = Predictor(self.run)
+        return self._loaded
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)

@@ -1,0 +1,43 @@
+import re
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import networkx as nx
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+import core
+from core.storage import ROOT
+from tests.user.logs import HEADER, log
+
+
+def test_the_examples_in_the_docs_run(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chronopath", SimpleNamespace(core=core))
+    examples, names = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.DOTALL), {}
+    for example in examples:
+        exec(example, names)
+    assert isinstance(names["graph"], nx.MultiDiGraph) and isinstance(names["figure"], go.Figure)
+    model, why = names["model"], names["why"]
+    assert why.paths.groupby("answer").probability.sum().to_dict() == pytest.approx(
+        (why.answers.set_index("answer").eval("probability - background")[lambda share: share > 1e-6]).to_dict(),
+        abs=1e-5,
+    )
+    assert model.explain("Buyer 1", "orders from").prediction.snapshot == model.run.learned() - 1
+    assert "orders from" in why.html() and model.curve_chart().data
+
+
+def test_notes_are_warnings_and_mistakes_are_errors():
+    rows = log()
+    with pytest.warns(UserWarning, match="repeat a fact|Scores will be rough"):
+        dataset = core.read(pd.DataFrame(rows + rows[:1], columns=HEADER), name="mine", snapshots=2)
+    assert (dataset.name, dataset.snapshots, len(dataset.facts)) == ("mine", 2, len(rows))
+    with pytest.raises(core.ChronopathError, match="no run"):
+        core.open_run("nothing")
+
+
+def test_importing_the_package_or_its_commands_loads_nothing_heavy():
+    heavy = "{'numpy', 'pandas', 'torch', 'numba'} & set(sys.modules)"
+    code = f"import sys, core, core.cli; print({heavy})"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"

@@ -1,0 +1,148 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from core.data.splits import TEST, TRAIN
+from core.errors import ChronopathError
+from core.evaluation.metrics import Metrics
+from core.insight.forecasts import forecast_table
+from core.runs import lifelong
+from core.runs.predictor import Predictor
+from core.runs.results import breakdown, missing_cells, results
+from core.runs.run import Run
+from core.runs.update import Order, prepare_update
+from core.runs.worker import work
+from tests.reliability.runs import QUICK, contents
+from tests.support import train
+from tests.user.logs import HEADER, log, named, read, upload
+
+OLD, NEW = log(), log(range(40, 60), entities=30, seed=1)
+STRANGERS = [["Mars", "greets", "e1", f"2024-02-{day}"] for day in (12, 14, 16, 29)]
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    return train(read(OLD, snapshots=2), "recurrency", tmp_path_factory.mktemp("trained"))
+
+
+@pytest.fixture
+def run(trained, tmp_path):
+    return Run(shutil.copytree(trained.folder, tmp_path / "run"))
+
+
+def update(run, rows):
+    addition = prepare_update(run, upload(rows))
+    work(run, order=Order(addition))
+    return addition.report
+
+
+@pytest.mark.parametrize("protocol", ["forecast", "completion"])
+@pytest.mark.parametrize("model", QUICK)
+def test_an_update_equals_training_with_that_snapshot_from_the_start(model, protocol, tmp_path):
+    options = {"settings": QUICK[model], "protocol": protocol}
+    run = train(read(OLD), model, tmp_path / "updated", **options)
+    before = run.dataset
+    report = update(run, NEW + STRANGERS)
+    assert (report["facts"], report["new_entities"], report["new_relations"]) == (len(NEW) + 4, 6, 1)
+    assert run.dataset.entities[:25] == before.entities and named(run.dataset) == sorted(OLD + NEW + STRANGERS)
+    assert missing_cells(run) == [(1, 0)] and results(run)["bwt"] is None
+
+    work(run, order=Order(fill=True))
+    whole = train(run.dataset, model, tmp_path / "whole", **options)
+    assert results(run)["matrix"] == results(whole)["matrix"] and not missing_cells(run)
+    predictor = Predictor(Run(run.folder))
+    assert predictor.predict(predictor.query("greets", "2024-03-01", "Mars"), 1).answers[0].probability > 0
+
+
+def test_the_frozen_model_is_scored_on_every_new_fact_first(run):
+    update(run, NEW)
+    predictor, ranks = Predictor(run), []
+    for subject, relation, answer, time in np.concatenate([run.dataset.examples(2, part) for part in range(3)]):
+        query = predictor.query("r0", "2024-01-01", "e1")._make(map(int, (subject, relation, time)))
+        scores = predictor.model(1).score(predictor.view(time), np.array([query])).dense(0)
+        rivals = np.delete(scores, list(predictor.recorded_answers(query)))
+        ranks.append(1 + (rivals > scores[answer]).sum() + (rivals == scores[answer]).sum() / 2)
+    assert results(run)["updates"][0]["before"] == pytest.approx(vars(Metrics.of(np.array(ranks))))
+
+
+def test_a_file_added_twice_adds_nothing(run):
+    assert update(run, OLD[-5:] + NEW)["known"] == 5
+    stored, report = contents(run), update(run, NEW)
+    assert report["facts"] == 0 and "already holds every fact" in report["notes"][0]
+    assert contents(run) == stored and run.status() == "finished"
+
+
+def test_late_facts_are_history_and_never_a_test(run):
+    late, matrix = [["Mars", "r0", "e1", "2023-06-01"], ["Mars", "r0", "e2", "2024-02-09"]], results(run)["matrix"]
+    report = update(run, late + NEW)
+    assert report["late"] == 2 and "no later than the run's end, 2024-02-09" in report["notes"][0]
+    assert all(fact in named(run.dataset, run.dataset.part(2, TRAIN)) for fact in late)
+    assert results(run)["updates"][0]["before"]["queries"] == 2 * len(NEW)
+    assert [row[:2] for row in results(run)["matrix"][:2]] == matrix
+    table = forecast_table(Predictor(run), upload([HEADER[:2], ["Mars", "r0"]]), top=2)
+    assert table.answer.tolist() == ["e2", "e1"]
+
+
+def test_one_day_is_scored_and_then_learned_whole(run):
+    for rows in (NEW[:8], [["Mars", "r0", "e1", "2024-01-05"]], NEW[8:]):
+        update(run, rows)
+    assert not len(run.dataset.part(2, TEST)) and len(run.dataset.part(2, TRAIN)) == 8
+    assert [(each["before"] or {}).get("queries") for each in results(run)["updates"]] == [16, None, 2 * len(NEW) - 16]
+    work(run, order=Order(fill=True))
+    assert results(run)["bwt"] is not None and breakdown(run)["novelty"]
+
+
+def test_a_later_file_is_read_as_the_first_one_was(tmp_path):
+    def spelled(rows):
+        return [["X", "Y", "Z", "W"], *([o, r, s, "/".join(t.split("-")[::-1])] for s, r, o, t in rows)]
+
+    run = train(read(spelled(OLD), columns="Z,Y,X,W"), "recurrency", tmp_path / "run")
+    report = update(run, spelled([["E1", "r0", "e2", "2024-03-04"]]))
+    assert named(run.dataset, run.dataset.part(1, TRAIN)) == [["e1", "r0", "e2", "2024-03-04"]]
+    assert "'E1' as 'e1'" in report["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([row[:3] for row in NEW], "no time column"),
+        ([["e1", "r0", "e2", 41]], "is a number, but the run's times are dates"),
+        ([["e1", "r0", "e2", "2024-05"]], "names no day"),
+        ([[1, 0, 2, "2024-05-01"]], "holds ids"),
+    ],
+)
+def test_a_file_that_does_not_fit_is_refused(run, rows, message):
+    with pytest.raises(ChronopathError, match=message):
+        prepare_update(run, upload(rows))
+
+
+def test_a_failed_update_leaves_the_run_as_it_was(run, monkeypatch):
+    stored, figures, curves = contents(run), results(run), [event for event in run.events() if "snapshot" in event]
+    with monkeypatch.context() as patch, pytest.raises(ChronopathError, match="too little memory"):
+        patch.setattr(lifelong, "mine_rules", lambda counter: np.empty(1 << 60, dtype=np.int8))
+        update(run, NEW)
+    assert (run.status(), contents(run), results(run), run.dataset.snapshots) == ("finished", stored, figures, 2)
+    assert [event for event in run.events() if "snapshot" in event] == curves
+    assert "too little memory" in run.problem()
+    assert update(run, NEW)["facts"] == len(NEW) and run.problem() is None
+
+
+def test_an_update_read_before_another_was_stored_is_refused(run):
+    stale = prepare_update(run, upload(STRANGERS))
+    update(run, NEW)
+    with pytest.raises(ChronopathError, match="has been updated since"):
+        work(run, order=Order(stale))
+    assert run.status() == "finished"
+
+
+def test_forecasts_use_held_out_facts_and_answer_each_row(tmp_path):
+    dataset = read([*OLD, ["Mars", "r0", "Venus", "2024-02-09"]])
+    assert ["Mars", "r0", "Venus", "2024-02-09"] in named(dataset, dataset.part(0, TEST))
+    predictor = Predictor(train(dataset, "recurrency", tmp_path / "run"))
+    rows = [["Mars", "r0", "?"], ["", "r0", "venus"], ["Marz", "r0", ""], ["", "r0", ""]]
+    table = forecast_table(predictor, upload([HEADER, *([*row, "14 Feb 2024"] for row in rows)]), top=1)
+    assert table.row.tolist() == [2, 3, 4, 5] and table.answer[:2].tolist() == ["Venus", "Mars"]
+    assert table.reason[0] == "Mars r0 Venus (2024-02-09)" and "Did you mean 'Mars'" in table.note[2]
+    assert "either a subject or an object" in table.note[3]
+    assert forecast_table(predictor, upload("Mars,r0,2024-02-14\n"), top=1).answer.tolist() == ["Venus"]
