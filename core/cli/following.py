@@ -12,8 +12,10 @@ from ..runs.events import Event
 from ..runs.reporter import Listener
 from ..runs.results import breakdown, results
 from ..runs.run import Run
+from ..runs.static.results import static_results
 from ..runs.worker import work
 from .output import cell, print_json, print_table
+from .paths import print_static_results
 
 
 def follow(run: Run, as_json: bool) -> None:
@@ -26,6 +28,9 @@ def follow(run: Run, as_json: bool) -> None:
 
 
 def report(run: Run, as_json: bool) -> None:
+    if run.config.entry.static:
+        (print_json if as_json else print_static_results)(static_results(run))
+        return
     figures = results(run) | {"breakdown": breakdown(run)}
     (print_json if as_json else _print_results)(figures)
 
@@ -33,7 +38,8 @@ def report(run: Run, as_json: bool) -> None:
 @contextmanager
 def progress_display(run: Run) -> Iterator[Listener]:
     console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-    console.print(f"Run {run.name}: {run.config.model} on {run.config.data}, {run.config.protocol} protocol")
+    protocol = "" if run.config.entry.static else f", {run.config.protocol} protocol"
+    console.print(f"Run {run.name}: {run.config.model} on {run.config.data}{protocol}")
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[left]}")
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Starting", total=1, left="")
@@ -44,6 +50,9 @@ def progress_display(run: Run) -> Iterator[Listener]:
                 bar.update(task, description=event["stage"], completed=event["done"], left=left)
             elif event["kind"] == "queued":
                 console.print("Waiting for another run to finish.")
+            elif event["kind"] == "task" and not console.is_terminal:
+                figures = f"success rate {cell(event['success_rate'])}, fact MAP {cell(event['fact_map'])}"
+                console.print(f"Task {event['number']} of {event['of']}, {event['task']}: {figures}")
             elif event["kind"] == "epoch" and not console.is_terminal:
                 share = event["position"] - event["snapshot"]
                 console.print(

@@ -9,6 +9,7 @@ from .dataset import Dataset
 from .demo import demo_world
 from .published import ICEWS05_15, ICEWS14, ICEWS18, YAGO
 from .sources import Source, sources
+from .static import demo_static, fb15k237, named_triples, nell995, wn18rr
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ _BENCHMARKS = (
         partial(ICEWS05_15.standard, window=300),
     ),
     Benchmark("yago", "Forecast yearly facts about people and places", "yago", partial(YAGO.standard, window=2)),
+    Benchmark("demo-static", "The demo world without its dates", None, demo_static, static=True),
+    Benchmark("fb15k-237", "Freebase facts on films, people and places; 20 tasks", "fb15k-237", fb15k237, static=True),
+    Benchmark("nell-995", "Facts that NELL read on the web; 12 tasks", "nell-995", nell995, static=True),
+    Benchmark("wn18rr", "How WordNet's word senses relate; 11 tasks", "wn18rr", wn18rr, static=True),
+    Benchmark("umls", "A small network of medical concepts; 46 tasks", "umls", named_triples, static=True),
+    Benchmark("kinship", "Kinship terms among 104 Alyawarra people; 25 tasks", "kinship", named_triples, static=True),
 )
 CATALOGUE = {benchmark.name: benchmark for benchmark in _BENCHMARKS}
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from ..errors import ChronopathError
@@ -14,6 +15,7 @@ class Entry:
     location: str  # "module:Class"; the same module or package also offers ClassSettings
     summary: str
     static: bool = False  # a PathFinder rather than a Reasoner
+    extra: str | None = None  # the optional package that it needs
 
     @property
     def model(self) -> Any:
@@ -24,8 +26,13 @@ class Entry:
     def settings(self) -> type[Settings]:
         """From the model's package if it is in one, where they load without torch."""
         module, _, name = self.location.partition(":")
-        found: type[Settings] = getattr(import_module(module.removesuffix(".model"), __package__), name + "Settings")
+        module = ".static.settings" if self.static else module.removesuffix(".model")
+        found: type[Settings] = getattr(import_module(module, __package__), name + "Settings")
         return found
+
+    @property
+    def installed(self) -> bool:
+        return self.extra is None or find_spec(self.extra) is not None
 
 
 _ENTRIES = (
@@ -37,6 +44,17 @@ _ENTRIES = (
     Entry("lkge", ".baselines.lkge:Lkge", "TransE with embedding transfer, reconstruction and regularisation"),
     Entry("l-tero", ".baselines.tero:Tero", "LKGE's framework around TeRo's rotations in time"),
     Entry("transe", ".baselines.transe:TransE", "Plain fine-tuned TransE, which forgets"),
+    Entry(
+        "tmapath", ".static.tmapath:TmaPath", "Pretrained Double DQN agents that walk from one entity to another", True
+    ),
+    Entry("deeppath", ".static.deeppath:DeepPath", "One agent that imitates a search, then learns by REINFORCE", True),
+    Entry("pra", ".static.baselines:Pra", "Path ranking: a regression on random walks along relation paths", True),
+    Entry("random-walker", ".static.baselines:RandomWalker", "Follows any relation that the entity has", True),
+    Entry("breadth-first", ".static.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker", True),
+    Entry("static-transe", ".static.baselines:TransE", "Relations as translations of vectors; no paths", True),
+    Entry("transh", ".static.projections:TransH", "TransE on a hyperplane for each relation; no paths", True, "pykeen"),
+    Entry("transr", ".static.projections:TransR", "TransE in a space for each relation; no paths", True, "pykeen"),
+    Entry("transd", ".static.projections:TransD", "TransE after a projection by both ends; no paths", True, "pykeen"),
 )
 MODELS = {entry.name: entry for entry in _ENTRIES}
 

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -13,6 +14,8 @@ from ..data.splits import Protocol
 from ..errors import ChronopathError
 from ..models.registry import Entry, find_model
 from ..models.settings import Settings
+from ..models.static.settings import FinderSettings
+from .static.tasks import choose_tasks
 
 FORMAT_VERSION = 1
 
@@ -40,6 +43,8 @@ class RunConfig(BaseModel):
 
 
 def default_model(dataset: Dataset) -> str:
+    if dataset.clock is None:
+        return "tmapath"
     return "pathsum" if dataset.protocol == "forecast" else "walker"
 
 
@@ -59,12 +64,20 @@ def configure(
         raise ChronopathError(f"There is no protocol {protocol!r}. Choose completion or forecast.")
     if not all(0 <= number < 2**32 for number in (seed, split_seed)):
         raise ChronopathError("A seed must be a whole number from 0 to 4,294,967,295.")
+    if dataset.clock is None and protocol == "forecast":
+        raise ChronopathError(f"{dataset.name} has no dates, so there is nothing to forecast. Leave the protocol out.")
     dataset = dataset.under(protocol, split_seed)
+    if split_seed and len(dataset.negatives):
+        dataset = replace(dataset, negatives=dataset.negatives[:0])  # they belong to the published test pairs
     entry = find_model(model or default_model(dataset))
     if entry.static != (dataset.clock is None):
         needs = "a static graph" if entry.static else "dated facts"
         raise ChronopathError(f"{entry.name} needs {needs}. For {dataset.name}, try {default_model(dataset)}.")
     resolved = entry.settings.resolve(preset, settings or {}, {"window": dataset.window})
+    if not entry.installed:
+        raise ChronopathError(f'{entry.name} needs an extra. Install it with: pip install "chronopath[{entry.extra}]"')
+    if isinstance(resolved, FinderSettings):
+        choose_tasks(dataset, resolved.tasks)
     if device not in ("auto", "cpu"):
         from ..models.device import resolve_device  # loads torch, which the other two names can do without
 

@@ -6,6 +6,7 @@ from ..errors import ChronopathError
 from .library import list_runs
 from .results import results
 from .run import Run
+from .static.results import static_results
 
 
 def overview() -> list[dict[str, Any]]:
@@ -15,8 +16,9 @@ def overview() -> list[dict[str, Any]]:
 def describe(run: Run) -> dict[str, Any]:
     """A run that cannot be read says why, and does not hide the others."""
     try:
-        figures = results(run)
+        static = run.config.entry.static
+        figures = static_results(run) if static else results(run)
         about = {"status": run.status(), "seed": run.config.seed, "created": run.config.created.isoformat()}
-        return figures | about | {"score": figures["mrr"]}
+        return figures | about | {"score": figures["fact_map" if static else "mrr"]}
     except ChronopathError as error:
         return {"run": run.name, "folder": str(run.folder), "status": "unreadable", "problem": str(error)}

@@ -1,0 +1,1 @@
+"""Path finders for static graphs: TMAPath and its baselines."""

@@ -1,0 +1,71 @@
+"""What TMAPath and DeepPath share: TransE states, a network, and sampled walks."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...errors import ChronopathError
+from ...graph.facts import Ints
+from ...graph.view import View
+from ...storage import Arrays
+from .environment import Environment, Policy, environment_of
+from .finder import Progress
+from .searcher import Searcher
+from .settings import AgentSettings
+from .task import Task
+from .vectors import learn_vectors
+from .walks import Walks
+
+SettingsType = TypeVar("SettingsType", bound=AgentSettings)
+Network = TypeVar("Network", bound=nn.Module)
+_WEIGHTS = "network."
+
+
+class Agent(Searcher[SettingsType]):
+    @abstractmethod
+    def policy(self, task: Task) -> Policy:
+        """The policy as learned so far."""
+
+    def prepare(self, training: View) -> Iterator[Progress]:
+        vectors = yield from learn_vectors(training, self.settings, self.seed)
+        self.shared["states"] = vectors["entity"] * np.float32(self.settings.dimension**0.5)  # of unit variance
+        self.shared["relations"] = vectors["relation"]
+
+    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        return self.environment(task).walk(self.policy(task), pairs, steps, random)
+
+    def environment(self, task: Task) -> Environment:
+        return environment_of(task, self.device, self.settings.mask_invalid)
+
+    @property
+    def states(self) -> Tensor:
+        """[entities, dimension]"""
+        return torch.from_numpy(self.shared["states"]).to(self.device)
+
+
+def restored(build: Callable[[], Network], checkpoint: Arrays, seed: int, device: torch.device) -> Network:
+    """A network with the checkpoint's weights, if it has any. Fresh ones are the same on every device."""
+    with torch.random.fork_rng(devices=[]), torch.device("cpu"):
+        torch.manual_seed(seed)
+        network = build()
+    if stored := {name.removeprefix(_WEIGHTS): each for name, each in checkpoint.items() if name.startswith(_WEIGHTS)}:
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in stored.items()})
+    return network.to(device)
+
+
+def weights_of(network: nn.Module) -> Arrays:
+    weights = {_WEIGHTS + name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise ChronopathError("Training diverged: the weights are not finite. Lower learning_rate and train again.")
+    return weights
+
+
+def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> float:
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+    return loss.item()

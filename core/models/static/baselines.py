@@ -1,0 +1,77 @@
+"""The baselines that learn no policy: a random walker, breadth-first search, PRA and TransE."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from ...graph.facts import OBJECT, SUBJECT, Floats, Ints
+from ...graph.view import View
+from ...rules.rule import NO_STEP
+from .environment import environment_of
+from .finder import PathFinder, Progress
+from .search import shortest_walks
+from .searcher import Searcher
+from .settings import BreadthFirstSettings, RandomWalkerSettings, TransESettings
+from .task import Task
+from .vectors import learn_vectors
+from .walks import Walks
+
+_FAINT = 1e-3  # PRA drops smaller chances, or one hub would spread them over the whole graph
+
+
+class RandomWalker(Searcher[RandomWalkerSettings]):
+    """Draws evenly among the relations that the entity has, so by default it never wastes a step."""
+
+    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        def evenly(entity: Tensor, target: Tensor) -> Tensor:
+            return torch.zeros(len(entity), task.actions, device=self.device)
+
+        return environment_of(task, self.device, self.settings.mask_invalid).walk(evenly, pairs, steps, random)
+
+
+class BreadthFirst(Searcher[BreadthFirstSettings]):
+    """It sees the whole graph and picks the next entity itself, so no walker connects more pairs."""
+
+    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        return shortest_walks(task, pairs, steps, random)
+
+
+class Pra(RandomWalker):
+    """Path ranking (Lao and Cohen, 2010): a regression on the chance that following a path ends at the tail."""
+
+    def features(self, task: Task, pairs: Ints) -> Floats:
+        heads, row = np.unique(pairs[:, 0], return_inverse=True)
+        start = sparse.eye_array(task.graph.entities, format="csr")[heads]
+        features = np.zeros((len(pairs), len(self.learned["bodies"])))
+        for column, body in zip(features.T, self.learned["bodies"], strict=True):
+            chance = start
+            for relation in body[body != NO_STEP].tolist():
+                chance = chance @ task.graph.derived(_transitions, relation)
+                chance.data[chance.data < _FAINT] = 0
+                chance.eliminate_zeros()
+            column[:] = chance[row, pairs[:, 1]]
+        return features
+
+    def fact_scores_by_rounds(self, task: Task, pairs: Ints) -> list[Floats]:
+        return [self.link_scores(task, pairs)]
+
+
+def _transitions(graph: View, relation: int) -> sparse.csr_array:
+    """[entities, entities]: the chance of each next entity along a directed relation."""
+    index = graph.by_relation
+    source, target = graph.edges[index.edge[index.offsets[relation] : index.offsets[relation + 1]]].T[[SUBJECT, OBJECT]]
+    return sparse.csr_array((1 / np.bincount(source)[source], (source, target)), shape=(graph.entities,) * 2)
+
+
+class TransE(PathFinder[TransESettings]):
+    """-‖h + r - t‖, with the very vectors that the agents use."""
+
+    def prepare(self, training: View) -> Iterator[Progress]:
+        self.shared = yield from learn_vectors(training, self.settings, self.seed)
+
+    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+        head, tail = self.shared["entity"][pairs.T]
+        return np.asarray(-np.linalg.norm(head + self.shared["relation"][task.relation] - tail, axis=1), float)

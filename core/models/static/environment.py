@@ -1,0 +1,110 @@
+"""The Markov decision process of section 3.1.1, stepped for many walkers at once."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ...graph.facts import Ints
+from .task import Task
+from .walks import Walks
+
+Policy = Callable[[Tensor, Tensor], Tensor]  # entities [B] and targets [B] to unnormalised log-odds [B, actions]
+_BATCH = 1024  # walkers; larger tables of odds fall out of the cache
+_CLOSED = -1e9
+
+
+class Environment:
+    """Chance comes from a numpy generator, so that a seed draws the same numbers on every device."""
+
+    def __init__(self, task: Task, device: torch.device, mask_invalid: bool = False) -> None:
+        self.device, self.mask_invalid = device, mask_invalid
+        self.actions, self.stop = task.actions, task.actions - 1
+        self._hidden = self.tensor(np.flatnonzero(np.arange(self.stop) // 2 == task.relation))
+        index = task.index
+        keys = np.repeat(np.arange(task.graph.entities), np.diff(index.offsets)) * self.actions + index.relation
+        first = np.flatnonzero(np.diff(keys, prepend=-1))
+        # One group for each (entity, relation) with edges. A last one, which no action matches, ends the search.
+        groups = np.append(keys[first], task.graph.entities * self.actions)
+        self._groups = self.tensor(groups)
+        self._first_edge = self.tensor(np.append(first, len(keys)))
+        self._edge_count = self.tensor(np.append(np.diff(first, append=len(keys)), 0))
+        self._first_group = self.tensor(np.searchsorted(groups, np.arange(task.graph.entities + 1) * self.actions))
+        self._target = self.tensor(np.append(index.target, 0).astype(np.int64))
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def step(self, entity: Tensor, action: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """Eq. 6: the next entity [B], drawn among the relation's edges, and whether there was one [B]."""
+        key = entity * self.actions + action
+        group = torch.searchsorted(self._groups, key)
+        valid = self._groups[group] == key
+        edge = self._first_edge[group] + (self.tensor(random.random(len(key))) * self._edge_count[group]).long()
+        return torch.where(valid, self._target[edge], entity), valid
+
+    def valid_actions(self, entity: Tensor) -> Tensor:
+        """Which relations [B, actions] each entity has."""
+        first, stop = self._first_group[entity], self._first_group[entity + 1]
+        owner = torch.repeat_interleave(stop - first)
+        group = torch.arange(len(owner), device=self.device) + (stop - (stop - first).cumsum(0))[owner]
+        valid = self.no_actions(len(entity))
+        valid[owner, self._groups[group] % self.actions] = True
+        return valid
+
+    def no_actions(self, walkers: int) -> Tensor:
+        return torch.zeros(walkers, self.actions, dtype=torch.bool, device=self.device)
+
+    def offer(self, odds: Tensor, entity: Tensor) -> Tensor:
+        """Close the task's relation in values [B, actions], or with `mask_invalid` all that the entity lacks."""
+        if not self.mask_invalid:
+            return odds.index_fill(1, self._hidden, _CLOSED)
+        closed = ~self.valid_actions(entity)
+        closed[:, self.stop] = ~closed.all(dim=1)
+        return odds.masked_fill(closed, _CLOSED)
+
+    def advance(
+        self, policy: Policy, entity: Tensor, target: Tensor, refused: Tensor, random: np.random.Generator
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Draw an action [B] and take it. Returns it, the entity reached, and whether it was valid.
+
+        `refused` [B, actions] is kept up to date: the invalid relations tried since a walker last moved.
+        They have cost a step each, and are not drawn again.
+        """
+        odds = self.offer(policy(entity, target), entity).masked_fill_(refused, _CLOSED)
+        cumulative = odds.softmax(dim=1).cumsum(dim=1)
+        chance = 1 - self.tensor(random.random((len(odds), 1), dtype=np.float32))
+        action = torch.searchsorted(cumulative, chance * cumulative[:, -1:])[:, 0].clamp(max=self.stop)
+        reached, valid = self.step(entity, action, random)
+        refused.scatter_(1, action[:, None], True).index_fill_(0, valid.nonzero()[:, 0], False)
+        return action, reached, valid
+
+    @torch.no_grad()
+    def walk(self, policy: Policy, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        """One walk for each of pairs [n, 2]. It ends on arrival, on stop, or after `steps`."""
+        walks = Walks.unwalked(pairs[:, 0], steps)
+        for start in range(0, len(pairs), _BATCH):
+            rows = np.arange(start, min(start + _BATCH, len(pairs)))
+            entity, target = self.tensor(pairs[rows]).unbind(dim=1)
+            refused = self.no_actions(len(rows))
+            for step in range(steps):
+                action, entity, valid = self.advance(policy, entity, target, refused, random)
+                walks.action[rows, step], walks.valid[rows, step] = action.cpu().numpy(), valid.cpu().numpy()
+                walks.entity[rows, step + 1 :] = entity.cpu().numpy()[:, None]
+                going = ((entity != target) & (action != self.stop)).nonzero()[:, 0]
+                if not len(going):
+                    break
+                entity, target, refused = (each.index_select(0, going) for each in (entity, target, refused))
+                rows = rows[going.cpu().numpy()]
+        walks.arrived[:] = walks.entity[:, -1] == pairs[:, 1]
+        return walks
+
+
+@lru_cache(maxsize=3)
+def environment_of(task: Task, device: torch.device, mask_invalid: bool) -> Environment:
+    """Training, validation and the test all walk the same one."""
+    return Environment(task, device, mask_invalid)

@@ -1,0 +1,53 @@
+"""The interface of a static model: it is told both ends of a pair, and looks for paths between them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+import torch
+
+from ...graph.facts import Floats, Ints
+from ...graph.view import View
+from ...storage import Arrays
+from .settings import FinderSettings
+from .task import Task
+
+SettingsType = TypeVar("SettingsType", bound=FinderSettings)
+Phase = Literal["vectors", "source", "imitation", "target", "rules"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    phase: Phase
+    done: float  # the share of this phase
+    figures: dict[str, Any] = field(default_factory=dict)
+
+
+class PathFinder(ABC, Generic[SettingsType]):
+    """All that it knows is in `shared`, for every task, and `learned`, for one. Those are its checkpoints.
+
+    It is handed training facts alone, and the pairs that it scores come without their labels.
+    """
+
+    def __init__(self, settings: SettingsType, device: torch.device, seed: int) -> None:
+        self.settings, self.device, self.seed = settings, device, seed
+        self.shared: Arrays = {}
+        self.learned: Arrays = {}
+
+    def prepare(self, training: View) -> Iterator[Progress]:
+        """Fill `shared`, yielding often so that the caller can log and stop."""
+        yield from ()
+
+    def fit(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+        """Fill `learned`, likewise."""
+        yield from ()
+
+    @abstractmethod
+    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+        """How likely pairs [n, 2] are to be facts [n]."""
+
+    def link_scores(self, task: Task, pairs: Ints) -> Floats:
+        """Scores [n] that rank the tails of one head."""
+        return self.fact_scores(task, pairs)

@@ -1,0 +1,76 @@
+"""TransH, TransR and TransD as PyKEEN defines them, trained on the same kind of false facts as TransE."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from pykeen import models
+from pykeen.triples import KGInfo
+from torch import Tensor
+
+from ...graph.facts import TIME, Floats, Ints
+from ...graph.view import View
+from .agent import descend, restored, weights_of
+from .finder import PathFinder, Progress
+from .settings import ProjectionSettings
+from .task import Task
+from .vectors import corrupted
+
+_FEWEST_BATCHES = 10  # in an epoch
+
+
+class Projection(PathFinder[ProjectionSettings]):
+    family: ClassVar[Any]
+
+    def prepare(self, training: View) -> Iterator[Progress]:
+        settings, random = self.settings, np.random.default_rng(self.seed)
+        self.shared["sizes"] = np.array([training.entities, training.relations])
+        model, size = self._model, min(settings.batch_size, len(training.facts))
+        optimiser = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
+        batches = max(len(training.facts) // size, _FEWEST_BATCHES)
+        for epoch in range(settings.vector_epochs):
+            loss = 0.0
+            for rows in np.resize(random.permutation(len(training.facts)), (batches, size)):
+                facts = training.facts[rows]
+                both = np.concatenate([facts, corrupted(training, facts, settings.near_misses, random)])
+                true, false = self._scores(both[:, :TIME]).chunk(2)
+                loss += descend(optimiser, (1 + false - true).relu().mean() + model.collect_regularization_term())
+                model.post_parameter_update()
+            yield Progress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": loss / batches})
+        self.shared |= weights_of(model)
+
+    @torch.no_grad()
+    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+        triples = np.insert(pairs, 1, task.relation, axis=1)
+        parts = np.array_split(triples, len(triples) // self.settings.batch_size + 1)
+        return torch.cat(list(map(self._scores, parts))).double().cpu().numpy()
+
+    def _scores(self, triples: Ints) -> Tensor:
+        scores: Tensor = self._model.score_hrt(torch.from_numpy(triples).to(self.device))[:, 0]
+        return scores
+
+    @cached_property
+    def _model(self) -> Any:
+        def build() -> Any:
+            graph = KGInfo(*self.shared["sizes"].tolist(), create_inverse_triples=False)
+            sizes = dict.fromkeys(self.dimensions, self.settings.dimension)
+            return self.family(triples_factory=graph, random_seed=self.seed, **sizes, **self.options)
+
+        return restored(build, self.shared, self.seed, self.device)
+
+    dimensions: ClassVar[tuple[str, ...]] = ("embedding_dim", "relation_dim")
+    options: ClassVar[dict[str, Any]] = {}
+
+
+class TransH(Projection):
+    family, dimensions = models.TransH, ("embedding_dim",)
+
+
+class TransR(Projection):
+    family = models.TransR
+
+
+class TransD(Projection):
+    family = models.TransD

@@ -1,0 +1,66 @@
+"""One relation to be explained by paths, on the graph without it (Eq. 1)."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
+from ...graph.index import Index, build_index
+from ...graph.view import View
+
+FALSE_TAILS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    relation: int
+    graph: View  # the training facts of every other relation
+    pairs: Ints  # [n, 2], the head and tail of the relation's training facts
+
+    @classmethod
+    def of(cls, training: View, relation: int) -> "Task":
+        others = training.facts[training.facts[:, RELATION] != relation]
+        return cls(relation, replace(training, facts=others), pairs_of(training.facts, relation))
+
+    @property
+    def actions(self) -> int:
+        """Directed relations (Eq. 5), then stop."""
+        return 2 * self.graph.relations + 1
+
+    @cached_property
+    def index(self) -> Index:
+        """Major: source. Minor: directed relation."""
+        edges = self.graph.edges
+        return build_index(edges, edges[:, SUBJECT], self.graph.entities, edges[:, RELATION], self.actions)
+
+    @cached_property
+    def walkable(self) -> Ints:
+        """The training pairs with an edge at both ends, or all of them if none has."""
+        has_edges = (np.diff(self.index.offsets)[self.pairs] > 0).all(axis=1)
+        return self.pairs[has_edges] if has_edges.any() else self.pairs
+
+
+def pairs_of(facts: Ints, relation: int) -> Ints:
+    """Sorted pairs [n, 2]. A fact from an entity to itself needs no path, so it is left out."""
+    chosen = (facts[:, RELATION] == relation) & (facts[:, SUBJECT] != facts[:, OBJECT])
+    return np.unique(facts[chosen][:, [SUBJECT, OBJECT]], axis=0)
+
+
+def false_pairs(pairs: Ints, truth: Ints, entities: int, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """For each of pairs [n, 2], up to ten with its head and other tails of `truth` [m, 2], none of them true.
+
+    Returns whose each is, and the pairs. A head that has every tail of the relation gets other entities.
+    """
+    true_tails: dict[int, set[int]] = {}
+    for head, tail in truth.tolist():
+        true_tails.setdefault(head, {head}).add(tail)
+    pools, owners, found = (np.unique(truth[:, 1]), np.arange(entities)), [], []
+    for owner, head in enumerate(pairs[:, 0].tolist()):
+        for pool in pools:
+            drawn = random.choice(pool, min(len(pool), FALSE_TAILS + len(true_tails[head])), replace=False)
+            if tails := [tail for tail in drawn.tolist() if tail not in true_tails[head]][:FALSE_TAILS]:
+                owners += [owner] * len(tails)
+                found += [(head, tail) for tail in tails]
+                break
+    return np.array(owners, dtype=np.int64), np.array(found, dtype=np.int64).reshape(-1, 2)

@@ -1,0 +1,115 @@
+"""TMAPath (He and Hu): single-step pretraining, transfer, and Double DQN with several agents."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+from ...graph.facts import Floats, Ints
+from ...graph.view import View
+from ...storage import Arrays
+from .agent import Agent, descend, restored, weights_of
+from .environment import Environment, Policy
+from .finder import Progress
+from .network import QNetwork, double_dqn_target, log_odds, q_value
+from .replay import LocalAgents, Steps
+from .settings import TmaPathSettings
+from .task import Task
+
+_FEWEST_BATCHES = 50  # in an epoch of the source task; a small graph is gone through several times
+_LEAST_GREED = 0.15  # of the global agent's; the local agents' are spread evenly between, in logarithms
+
+
+class TmaPath(Agent[TmaPathSettings]):
+    def prepare(self, training: View) -> Iterator[Progress]:
+        yield from super().prepare(training)
+        if self.settings.pretrain:
+            yield from self._learn_source_task(Task.of(training, training.relations))  # which hides no relation
+
+    def _learn_source_task(self, whole: Task) -> Iterator[Progress]:
+        """Section 3.2.1: one step, with reward 1 for a relation that the entity has."""
+        settings, random, states = self.settings, np.random.default_rng(self.seed), self.states
+        environment, network = Environment(whole, self.device), self._network(whole, {})
+        known, size = np.flatnonzero(np.diff(whole.index.offsets)), settings.pretrain_batch_size
+        batches = max(len(known) // size, _FEWEST_BATCHES)
+        optimiser = torch.optim.Adam(network.parameters(), settings.pretrain_learning_rate, fused=True)
+        schedule = _falling(optimiser, settings.pretrain_epochs * batches)
+        for epoch in range(settings.pretrain_epochs):
+            figures = np.zeros(2)
+            for entity in environment.tensor(np.resize(random.permutation(known), (batches, size))):
+                has, reward = network.has(network.entity(states[entity])), environment.valid_actions(entity).float()
+                loss = descend(optimiser, cross_entropy(has, reward, reduction="sum") / size)
+                schedule.step()
+                figures += loss, reward.gather(1, has.argmax(dim=1, keepdim=True)).mean().item()
+            loss, valid = (figures / batches).tolist()
+            yield Progress("source", (epoch + 1) / settings.pretrain_epochs, {"loss": loss, "valid_steps": valid})
+        self.shared |= weights_of(network)
+
+    def learn_to_walk(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+        """Section 3.2.2. Agents take turns: a gradient from one's replay updates the global network, which all copy."""
+        settings, states, environment = self.settings, self.states, self.environment(task)
+        online = self._network(task, self.shared)  # the transfer
+        self.learned |= weights_of(online)
+        if not settings.finetune:
+            return
+        target, agents = deepcopy(online), LocalAgents(task, environment, settings, random)
+        greed = settings.greed * _LEAST_GREED ** (1 - (agents.agent + 0.5) / settings.agents)
+        explore = partial(self._odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
+        optimiser = torch.optim.Adam(online.parameters(), settings.learning_rate, fused=True)
+        schedule = _falling(optimiser, settings.epochs * settings.updates)
+        for epoch in range(settings.epochs):
+            loss = 0.0
+            for update in range(epoch * settings.updates, (epoch + 1) * settings.updates):
+                agents.step(explore)
+                steps = agents.sample(update % settings.agents)
+                loss += descend(optimiser, self._loss(online, target, states, environment, steps))
+                schedule.step()
+                if (update + 1) % settings.target_period == 0:
+                    target.load_state_dict(online.state_dict())
+            self.learned |= weights_of(online)
+            figures = {"loss": loss / settings.updates, "agents": agents.take_success()}
+            yield Progress("target", (epoch + 1) / settings.epochs, figures)
+
+    def _loss(
+        self, online: QNetwork, target: QNetwork, states: Tensor, environment: Environment, steps: Steps
+    ) -> Tensor:
+        """Eq. 10, or the cross-entropy that has the same minimum."""
+        goal = states[steps.target]
+        with torch.no_grad():
+            reached, arrived = states[steps.reached], steps.reached == steps.target
+            choice = environment.offer(q_value(*online(reached, goal)), steps.reached)
+            # A greedy agent would repeat an invalid step for ever, so nothing follows from one.
+            ended = arrived | ~steps.valid
+            y = double_dqn_target(
+                arrived.float(), ended, choice, lambda a: q_value(*target.of(reached, goal, a)), self.settings.discount
+            )
+        has, worth = online.of(states[steps.entity], goal, steps.action)
+        if self.settings.loss == "squared":
+            return (y - q_value(has, worth)).square().mean()
+        valid = steps.valid.float()
+        return cross_entropy(has, valid) + cross_entropy(worth, y, weight=valid)
+
+    def policy(self, task: Task) -> Policy:
+        return partial(self._odds, self._network(task, self.learned), self.states, self.settings.greed)
+
+    @torch.no_grad()
+    def action_values(self, task: Task, states: Ints) -> tuple[str, Floats]:
+        here, goal = self.states[self.environment(task).tensor(states)].unbind(dim=1)
+        return "Q-value", q_value(*self._network(task, self.learned)(here, goal)).double().cpu().numpy()
+
+    @staticmethod
+    def _odds(network: QNetwork, states: Tensor, greed: Tensor | float, entity: Tensor, target: Tensor) -> Tensor:
+        has, worth = network(states[entity], states[target])
+        return log_odds(has, worth, greed)
+
+    def _network(self, task: Task, checkpoint: Arrays) -> QNetwork:
+        build = partial(QNetwork, self.settings.dimension, self.settings.hidden, task.actions)
+        return restored(build, checkpoint, self.seed, self.device)
+
+
+def _falling(optimiser: torch.optim.Optimizer, updates: int) -> torch.optim.lr_scheduler.LRScheduler:
+    return torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.1, updates)

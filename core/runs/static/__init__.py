@@ -1,0 +1,1 @@
+"""Runs on static graphs: the task loop, its results, and the questions put to it."""
