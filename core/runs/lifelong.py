@@ -109,8 +109,8 @@ class SnapshotLoop:
         """The added facts [n, 4] that are a fair test. Under completion, queries can see the others."""
         assert self.addition
         if self.dataset.protocol == "completion":
-            return self.addition.facts[self.addition.split == TEST]
-        return self.addition.facts[self.addition.report["late"] :]
+            return self.dataset.part(self.addition.snapshot, TEST)
+        return self.addition.facts[int(self.addition.report["late"]) :]
 
     def _foresight(self, model: Reasoner[Any], view: View) -> dict[str, Any] | None:
         """How well the model did on the added facts before it learned any of them."""
@@ -161,7 +161,7 @@ class SnapshotLoop:
         exam = final_exam(self.dataset, view.snapshot)
         if not exam.size:
             return None
-        baseline = Recurrency.create(settings := RecurrencySettings(), torch.device("cpu"), seed=0)
+        baseline = Recurrency.create(settings := RecurrencySettings.model_validate({}), torch.device("cpu"), seed=0)
         validation = validation_exam(self.dataset, view.snapshot, settings.validation_queries)
         for _ in teach(baseline, lesson, view, validation):
             self.reporter.check_stop()

@@ -193,6 +193,11 @@ def test_wrong_columns_are_refused(columns, message):
         read(CLEAN, columns=columns)
 
 
+def test_a_mistyped_year_is_pointed_out():
+    (note,) = read([*ROWS, ["A", "pays", "B", "2204-03-26"]]).origin["notes"]
+    assert "row 7: the time 2204-03-26 is far from the others" in note
+
+
 def test_a_file_with_no_time_is_a_static_graph():
     weighted = read([[*HEADER[:3], "weight"], *([*row[:3], 2] for row in ROWS)])
     for dataset in (weighted, read([row[:3] for row in ROWS]), read(CLEAN, columns="time=none")):

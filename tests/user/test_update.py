@@ -76,7 +76,7 @@ def test_a_file_added_twice_adds_nothing(run):
 def test_late_facts_are_history_and_never_a_test(run):
     late, matrix = [["Mars", "r0", "e1", "2023-06-01"], ["Mars", "r0", "e2", "2024-02-09"]], results(run)["matrix"]
     report = update(run, late + NEW)
-    assert report["late"] == 2 and "no later than the run's end, 2024-02-09" in report["notes"][0]
+    assert report["late"] == 2 and "no later than the run's end, 2024-02-09" in report["notes"][-1]
     assert all(fact in named(run.dataset, run.dataset.part(2, TRAIN)) for fact in late)
     assert results(run)["updates"][0]["before"]["queries"] == 2 * len(NEW)
     assert [row[:2] for row in results(run)["matrix"][:2]] == matrix

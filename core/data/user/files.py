@@ -14,7 +14,12 @@ from ..splits import TEST, TRAIN, VALID
 from . import limits
 
 _PARTS = {"train": TRAIN, "valid": VALID, "validation": VALID, "val": VALID, "dev": VALID, "test": TEST}
-_NAME_TABLES = {"entity2id": "entity", "entities": "entity", "relation2id": "relation", "relations": "relation"}
+_NAME_TABLES = {
+    "entity2id": "entity",
+    "entities.dict": "entity",
+    "relation2id": "relation",
+    "relations.dict": "relation",
+}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
 _TABLES = (".csv", ".tsv", ".txt", ".parquet", *JSON, *WORKBOOKS)
@@ -37,7 +42,7 @@ def part_of(name: str) -> int | None:
 
 def names_in(name: str) -> str | None:
     """Whether a file is named like a table of entity or relation names."""
-    return _NAME_TABLES.get(_stem(name))
+    return _NAME_TABLES.get(_stem(name)) or _NAME_TABLES.get(PurePosixPath(name).name.lower())
 
 
 def _stem(name: str) -> str:

@@ -81,6 +81,7 @@ def read_log(
     if "time" in columns:
         title, habit = layouts[0].columns["time"], earlier.get("date_habit")
         times = read_times(columns["time"], options.dates, options.step, title=title, clock=clock, habit=habit)
+        notes += _jumps(columns["time"], times)
 
     rows = len(kinds)
     facts = np.column_stack([ends[:rows], kinds, ends[rows:], times.values if times else np.zeros_like(kinds)])
@@ -186,6 +187,18 @@ def _group_labels(columns: Mapping[str, Column], ends: Ints, entities: int, note
     if torn:
         notes.append(f"Entities with more than one group, which keep their commonest: {len(torn):,}.")
     return labels
+
+
+def _jumps(column: Column, times: Times) -> list[str]:
+    """A mistyped year would become the end of the log, and every later file would count as late."""
+    steps = np.unique(times.values)
+    gaps = np.diff(steps)
+    if len(gaps) < 5 or gaps.max() < 10 * (gaps.sum() - gaps.max()):
+        return []
+    before = int(gaps.argmax())
+    stray = steps[before + (2 * before >= len(gaps))]
+    place = column.places[int((times.values == stray).argmax())]
+    return [f"{place}: the time {times.clock.label(stray)} is far from the others. Check that it is not mistyped."]
 
 
 def _look_alikes(names: list[str]) -> list[str]:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
-from operator import itemgetter
 from typing import Any
 
 import charset_normalizer
@@ -26,7 +25,7 @@ from .files import JSON, WORKBOOKS, File, check_archive, unless_damaged
 
 Row = list[str]
 _TOP = 200
-_BATCH = 4096
+_BATCH = 2048
 # Left to choose among all code pages, the detector takes Western European text for Central European.
 _ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1251 cp932 gb18030 cp949 cp950"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -48,7 +47,7 @@ class Sheet(ABC):
 
     @abstractmethod
     def read(self, start: int, width: int, chosen: Sequence[int]) -> list[Column]:
-        """Two or more columns of a table that is `width` wide, from row `start` on, without its empty rows."""
+        """Some columns of a table that is `width` wide, from row `start` on, without its empty rows."""
 
 
 class RowSheet(Sheet):
@@ -59,32 +58,32 @@ class RowSheet(Sheet):
         return islice(self.rows(), _TOP)
 
     def read(self, start: int, width: int, chosen: Sequence[int]) -> list[Column]:
-        pick, rows, number = itemgetter(*chosen), islice(self.rows(), start, None), start
-        empty: list[int] = []
+        rows, number, empty = islice(self.rows(), start, None), start, list[int]()
         chunks: list[list[Any]] = [[strings([])] for _ in chosen]
-        while batch := list(islice(rows, _BATCH)):
-            picked = []
-            for row in batch:
-                number += 1
-                if len(row) != width or not row[0].strip():
-                    if not "".join(row).strip():
-                        empty.append(number)
-                        continue
-                    row = self._padded(row, width, number)
-                picked.append(pick(row))
-            for chunk, cells in zip(chunks, zip(*picked, strict=True), strict=False):
-                chunk.append(strings(cells))
+        while True:
+            cells, before = list[str](), number  # flat, as millions of lists would keep the garbage collector busy
+            for number, row in enumerate(islice(rows, _BATCH), before + 1):
+                if len(row) == width and row[0].strip():
+                    cells += row
+                elif "".join(row).strip():
+                    cells += self._fitted(row, width, number)
+                else:
+                    empty.append(number)
+            if number == before:
+                break
+            for chunk, position in zip(chunks, chosen, strict=True):
+                chunk.append(strings(cells[position::width]))
         numbers = np.delete(np.arange(start + 1, number + 1), np.array(empty, dtype=np.int64) - start - 1)
         places = Places((self.name,), (len(numbers),), numbers)
         return [Column.of(pa.concat_arrays(chunk), places) for chunk in chunks]
 
-    def _padded(self, row: Row, width: int, number: int) -> Row:
+    def _fitted(self, row: Row, width: int, number: int) -> Row:
         if "".join(row[width:]).strip():
             raise ChronopathError(
                 f"{self.name}, row {number}: it has more cells than the table's {width} columns. "
                 "If a name holds the separator, put the name in double quotes; else name the extra column."
             )
-        return row + [""] * (width - len(row))
+        return row[:width] + [""] * (width - len(row))
 
 
 class FrameSheet(Sheet):
@@ -157,7 +156,8 @@ def _delimited(file: File) -> RowSheet:
         usual = 3 * lines > len(top)
         return usual, usual and separator != " ", width > 2, sum(n for w, n in widths.items() if w >= min(width, 3) > 1)
 
-    separator = max(_SEPARATORS, key=fit)
+    tabbed = sum("\t" in line.strip() for line in top) > 0.9 * len(top)  # names hold commas, but seldom tabs
+    separator = "\t" if tabbed else max(_SEPARATORS, key=fit)
     dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True, "strict": True}
     if separator == "\t" and b'"' in file.content:
         try:
