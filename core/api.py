@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from .drawing.page import explanation_page
 from .drawing.training import run_curve, run_matrix
 from .insight.forecasts import forecast_table
 from .insight.rulebook import rules_table
+from .insight.static import found_table
 from .insight.tables import answers_table, facts_table, paths_table
 from .insight.words import path_words
 from .runs.config import configure
@@ -29,6 +31,7 @@ from .runs.overview import describe
 from .runs.prediction import Prediction
 from .runs.predictor import Predictor
 from .runs.run import Run
+from .runs.static.explorer import Explorer
 from .runs.update import Order, prepare_update, update_outcome
 from .runs.worker import work
 
@@ -163,6 +166,11 @@ class Model:
         """Answers to a table of queries, each with its top reason."""
         return forecast_table(self._predictor, queries, top, Options(**options))
 
+    def paths(self, source: str, relation: str, target: str, top: int = 10) -> pd.DataFrame:
+        """On a static graph: the paths by which the two are found to be linked, none using `relation` itself."""
+        findings = self._explorer.explore(self._explorer.fact(source, relation, target), top=top)
+        return found_table(self.run.dataset, findings.paths)
+
     def rules(self, head: str | None = None) -> pd.DataFrame:
         """The best supported first; with `head`, only those for that relation."""
         table, dataset = self.run.rules(), self.run.dataset
@@ -187,6 +195,10 @@ class Model:
 
     def matrix_chart(self) -> go.Figure:
         return run_matrix(self.run)
+
+    @cached_property
+    def _explorer(self) -> Explorer:
+        return Explorer(self.run)
 
     @property
     def _predictor(self) -> Predictor:

@@ -69,7 +69,7 @@ def launch(run: Run, order: Order | None = None) -> None:
 
 def work(run: Run, listener: Listener | None = None, queue: bool = True, order: Order | None = None) -> None:
     """Do whatever the run has left. It ends with `finished`, `stopped`, `failed` or `abandoned` in the log."""
-    reporter, _ = Reporter(run, listener), run.config  # a run that cannot be read is left untouched
+    reporter, _ = Reporter(run, listener), run.config.entry  # a run that cannot be read is left untouched
     if order and run.status() == "starting":
         raise _busy(run)
     with explained(), _sole_writer(run):
@@ -111,7 +111,8 @@ def _learn(run: Run, reporter: Reporter) -> None:
 
 def _give_up(run: Run, reporter: Reporter, message: str) -> None:
     """A failed order is withdrawn, which leaves the run as it was. The draft goes first, as the disk may be full."""
-    shutil.rmtree(run.draft_folder, ignore_errors=True)
+    if not run.config.entry.static:  # whose draft holds its finished tasks
+        shutil.rmtree(run.draft_folder, ignore_errors=True)
     with suppress(OSError):
         if run.has_order():
             run.update_file.unlink(missing_ok=True)

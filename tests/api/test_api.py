@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import pytest
 
 import core
+from core.data.splits import TRAIN
 from core.storage import ROOT
 from tests.user.logs import HEADER, log
 
@@ -41,3 +42,22 @@ def test_importing_the_package_or_its_commands_loads_nothing_heavy():
     heavy = "{'numpy', 'pandas', 'torch', 'numba'} & set(sys.modules)"
     code = f"import sys, core, core.cli; print({heavy})"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
+
+
+def test_a_table_with_no_times_gives_paths():
+    rows = [
+        fact
+        for n in range(150)
+        for fact in (
+            [f"p{n}", "works in", f"c{n % 15}"],
+            [f"c{n % 15}", "is in", f"k{n % 5}"],
+            [f"p{n}", "lives in", f"k{n % 5}"],
+        )
+    ]
+    with pytest.warns(UserWarning):
+        model = core.train(pd.DataFrame(rows), "breadth-first")
+    training = {tuple(fact) for fact in model.facts()[model.run.dataset.split == TRAIN].to_numpy()}
+    n = next(n for n in range(150) if {tuple(rows[3 * n]), tuple(rows[3 * n + 1])} <= training)
+    assert f"p{n} works in c{n % 15}; c{n % 15} is in k{n % 5}" in set(model.paths(*rows[3 * n + 2]).path)
+    with pytest.raises(core.ChronopathError, match="no next snapshot"):
+        model.update(pd.DataFrame(log()))
