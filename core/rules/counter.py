@@ -33,6 +33,7 @@ class RuleCounter:
     def __init__(self, view: View, window: int, snapshot_starts: Sequence[int] = (0,)) -> None:
         self.view, self.window = view, window
         self._snapshot_starts = np.array(snapshot_starts, dtype=np.int64)
+        self.mined: dict[int | None, RuleTable] = {}  # a model and its run may both ask
         self._exact = len(view.facts) <= SMALL_GRAPH
 
     def rule(self, head: int, body: Body) -> Rule:

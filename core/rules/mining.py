@@ -18,6 +18,12 @@ MIN_SUPPORT = 2
 
 def mine_rules(counter: RuleCounter, bodies_per_head: int | None = None) -> RuleTable:
     """Rules of one to three hops, best first. The result depends on the facts alone."""
+    if bodies_per_head not in counter.mined:
+        counter.mined[bodies_per_head] = _mine(counter, bodies_per_head)
+    return counter.mined[bodies_per_head]
+
+
+def _mine(counter: RuleCounter, bodies_per_head: int | None) -> RuleTable:
     view = counter.view
     heads: dict[Body, list[int]] = defaultdict(list)
     random = np.random.default_rng(0)

@@ -40,8 +40,8 @@ def walker(view, **settings):
 
 def offered(time, horizon, most=10, hidden=None):
     view = world().view(0)
-    moves, hidden = Moves(view, CPU), None if hidden is None else torch.tensor([hidden])
-    actions = moves.offered(torch.tensor([0]), torch.tensor([time]), torch.tensor([horizon]), 3, most, hidden)
+    moves, hidden = Moves(view, CPU), [] if hidden is None else [torch.tensor([hidden])]
+    actions = moves.offered(torch.tensor([0]), torch.tensor([time]), torch.tensor([horizon]), 3, most, *hidden)
     move = actions.move[actions.allowed]
     displacement = time - actions.time[actions.allowed]
     return torch.stack([moves.target[move], moves.relation[move] - FIRST_RELATION, displacement], dim=1).tolist()
@@ -175,11 +175,12 @@ def test_a_wide_beam_is_the_sum_over_all_walks():
         for column in columns:
             hop = model.options(moves, embeddings, walks)
             probability *= float(hop.log_probability[0, column].exp())
-            walks = model.advance(hop, torch.tensor([column]), last=False)
+            walks = model.advance(moves, hop, torch.tensor([column]), last=False)
         expected[walks.entity] += probability
     np.testing.assert_allclose(model.score(view, np.array([query])).dense(0), expected, atol=1e-6)
 
     paths = model.explain(view, query, [1, 2, 3])
+    assert all(len({edge.fact for edge in path.edges}) == len(path.edges) for path in paths)
     assert len({path.edges for path in paths}) == len(paths)
     assert sum(path.probability for path in paths) == pytest.approx(expected[1:].sum(), abs=1e-6)
     (start,), _ = model.search_steps(view, query)

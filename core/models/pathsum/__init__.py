@@ -10,10 +10,10 @@ from ..settings import ReasonerSettings
 
 class PathSumSettings(ReasonerSettings):
     groups: bool = Field(True, description='Use groups and roles, as in "Police (Nigeria)"')
-    chains: int = Field(24, ge=0, le=1000, description="Two-hop chains weighed for each query; 0 for none")
+    chains: int = Field(24, ge=0, le=1000, description="Chains of two or three hops weighed for each query; 0 for none")
     candidates: int = Field(80, ge=8, le=1000, description="Entities weighed one by one for each query")
     dimension: int = Field(32, ge=2, le=1024, description="The size of the hidden layers")
-    epochs: float = Field(2.0, gt=0, description="Passes over each snapshot")
+    epochs: float = Field(1.0, gt=0, description="Passes over each snapshot")
     min_queries: int = Field(60_000, ge=0, description="A small first snapshot gets more passes, up to this many")
     max_queries: int = Field(1_200_000, ge=1, description="A large snapshot trains on this many, the latest")
     replay: float = Field(0.5, ge=0, le=100, description="Old queries replayed for each new one")

@@ -10,16 +10,18 @@ import numpy as np
 from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask
 from ...graph.index import minor_of, pack
 from ...graph.kernel import inlined, inner
-from .history import SCALES, History, Searches, Singles, add_counts, age_of
-from .shortlist import ANY, CHOSEN, CIRCLE, GROUP, SAME, TWO_HOPS, Ask, Tallies, rank, shortlist
+from ...rules.rule import NO_STEP
+from .history import SCALES, Ask, History, Searches, Singles, add_counts, age_of
+from .ruled import LONGEST, Guides, follow_rules
+from .shortlist import ANY, CHOSEN, CIRCLE, GROUP, RULED, SAME, TWO_HOPS, Tallies, rank, shortlist
 
 Array = TypeVar("Array")
 
 SUBJECT_FEATURES = 2 * SCALES + 2
 CONTEXT_FEATURES = 2 * SCALES + 2
-SURROUNDING_FEATURES = 4 * SCALES + 6
+SURROUNDING_FEATURES = 3 * SCALES + 6
 LINK_FEATURES = SCALES + 6
-CHAIN_FEATURES = 6
+CHAIN_FEATURES = 7
 LINK_FACTS = 96  # the latest facts of a pair that are read
 _LINKS_PER_PAIR, _LINKS_PER_CANDIDATE = 6, 3  # the most for one candidate, and on average
 _SKIPPED = 8  # edges with the subject that are passed over in search of a candidate's latest other edge
@@ -39,12 +41,19 @@ class Evidence(NamedTuple, Generic[Array]):
     grouped: Array  # [B, C], whether any of that comes from groups
     link: Array  # [links, 2]: place, relation
     link_features: Array
-    chain: Array  # [chains, 5]: place, both relations, both edges
+    chain: Array  # [chains, 7]: place; 1 + each hop's relation, or 0; each hop's edge, or NO_STEP
     chain_features: Array
 
 
 def gather(
-    history: History, tallies: Tallies, edges: Ints, queries: Ints, hidden: Ints, candidates: int, chains: int
+    history: History,
+    guides: Guides,
+    tallies: Tallies,
+    edges: Ints,
+    queries: Ints,
+    hidden: Ints,
+    candidates: int,
+    chains: int,
 ) -> Evidence[np.ndarray]:
     """For queries [B, 3]. `hidden` [B] is the edge that each training query asks about, or -1."""
     size, links = len(queries), len(queries) * candidates * _LINKS_PER_CANDIDATE
@@ -58,10 +67,10 @@ def gather(
         grouped=np.zeros((size, candidates), dtype=np.bool_),
         link=np.empty((links, 2), dtype=np.int64),
         link_features=np.empty((links, LINK_FEATURES), dtype=np.float32),
-        chain=np.empty((size * chains, 5), dtype=np.int64),
+        chain=np.empty((size * chains, 1 + 2 * LONGEST), dtype=np.int64),
         chain_features=np.empty((size * chains, CHAIN_FEATURES), dtype=np.float32),
     )
-    links, chains = _gather(history, tallies, edges, np.ascontiguousarray(queries), hidden, chains, found)
+    links, chains = _gather(history, guides, tallies, edges, np.ascontiguousarray(queries), hidden, chains, found)
     return found._replace(
         link=found.link[:links],
         link_features=found.link_features[:links],
@@ -72,7 +81,14 @@ def gather(
 
 @inner
 def _gather(
-    history: History, tallies: Tallies, edges: Ints, queries: Ints, hidden: Ints, chains: int, out: Evidence[np.ndarray]
+    history: History,
+    guides: Guides,
+    tallies: Tallies,
+    edges: Ints,
+    queries: Ints,
+    hidden: Ints,
+    chains: int,
+    out: Evidence[np.ndarray],
 ) -> tuple[int, int]:
     width = out.candidate.shape[1]
     link_count = chain_count = np.int64(0)
@@ -81,7 +97,8 @@ def _gather(
         own = -1 if history.lag else hidden[query]
         ask = Ask(queries[query, 0], queries[query, 1], queries[query, 2], own >> 1)
         answer = edges[own, OBJECT] if own >= 0 else -1
-        count = shortlist(history, tallies, ask, out.candidate[query], chains > 0)
+        ruled = follow_rules(history, guides, ask, tallies.ruled) if chains else np.int64(0)
+        count = shortlist(history, tallies, ask, out.candidate[query], chains > 0, ruled)
         out.circle[query] = tallies.circle[0]
         chosen = out.candidate[query, :count]
         subject, asker = queries[query, :1], out.subject[query : query + 1]
@@ -92,12 +109,12 @@ def _gather(
         surroundings, searches = out.surroundings[query, :count], tallies.searches
         for slot, entity in enumerate(chosen):
             searches.major[slot], searches.minor[slot] = ask.subject, entity
-        add_counts(history, history.by_pair, searches, ask.time, surroundings, np.int64(3 * SCALES + 6))
+        add_counts(history, history.by_pair, searches, ask.time, surroundings, np.int64(0))
         limit = link_count + width * _LINKS_PER_CANDIDATE
         for slot, entity in enumerate(chosen):
             link_count = _links(history, ask, entity, searches.end[slot], query * width + slot, out, link_count, limit)
         _surround(history, tallies, ask, answer, chosen, surroundings, out.grouped[query])
-        chain_count = _chains(history, tallies, edges, ask, query, count, chains, out, chain_count)
+        chain_count = _chains(history, guides, tallies, edges, ask, query * width, ruled, chains, out, chain_count)
     return link_count, chain_count
 
 
@@ -143,6 +160,12 @@ def _surround(
 ) -> None:
     """Common neighbours, and the dealings of groups."""
     own, circle, searches, at = history.group[ask.subject], tallies.circle[0], tallies.searches, 3 * SCALES
+    # `out` arrives holding the pair's own counts. Those belong to the links, so the groups' counts go without them.
+    for slot, entity in enumerate(chosen):
+        for scale in range(SCALES):
+            out[slot, scale] = out[slot, SCALES + scale] = -out[slot, scale]
+            if answer >= 0 and entity != answer and history.group[entity] == history.group[answer]:
+                out[slot, scale] -= 1 + (answer == ask.subject)  # and without the hidden fact
     if history.grouped:
         for slot, entity in enumerate(chosen):
             searches.major[slot], searches.minor[slot] = ask.subject, history.group[entity]
@@ -156,18 +179,12 @@ def _surround(
         row, theirs = out[slot], history.group[entity]
         row[at], row[at + 1] = tallies.score[entity, TWO_HOPS, ANY], tallies.score[entity, TWO_HOPS, SAME]
         if history.grouped and entity != ask.subject:
-            for scale in range(SCALES):  # a group's dealings include the pair's own, which belong to the links
-                row[scale] -= row[at + 6 + scale]
-                row[SCALES + scale] -= row[at + 6 + scale]
             row[at + 2], row[at + 3] = own == theirs, circle == theirs
             row[at + 4], row[at + 5] = tallies.score[entity, GROUP, SAME], tallies.score[entity, CIRCLE, SAME]
             grouped[slot] = own == theirs or max(row[SCALES - 1], row[2 * SCALES - 1], row[at - 1]) > 0.01
         else:
             for column in range(at):
                 row[column] = 0
-        if entity == answer:
-            for scale in range(SCALES):
-                row[at + 6 + scale] -= 1
 
 
 @inlined
@@ -203,25 +220,38 @@ def _links(
 @inner
 def _chains(
     history: History,
+    guides: Guides,
     tallies: Tallies,
     edges: Ints,
     ask: Ask,
-    query: int,
-    candidates: int,
+    place: int,
+    ruled: int,
     most: int,
     out: Evidence[np.ndarray],
     count: int,
 ) -> int:
-    """The best chain to each of the `most` candidates that share most neighbours with the subject."""
-    for place in range(rank(tallies, np.int64(TWO_HOPS), min(most, candidates), np.int64(CHOSEN))):
-        entity = tallies.best[place]
-        first, second = tallies.chain[entity, 0], tallies.chain[entity, 1]
+    """The chains that rules found; then, up to `most`, the best to the candidates with most common neighbours."""
+    first = count
+    for found in range(ruled + rank(tallies, np.int64(TWO_HOPS), min(most, len(tallies.best)), np.int64(CHOSEN))):
+        if count - first == most:
+            break
         row, features = out.chain[count], out.chain_features[count]
-        row[0] = query * out.candidate.shape[1] + tallies.slot[entity] - 1
-        row[1], row[2], row[3], row[4] = edges[first, RELATION], edges[second, RELATION], first, second
-        for hop, edge in enumerate((first, second)):
-            age = age_of(pack(0, edges[edge, TIME]), ask.time, history.per_step)
+        if found < ruled:
+            rule, entity = tallies.ruled[found, 0], tallies.ruled[found, 1]
+            for hop in range(LONGEST):
+                row[4 + hop] = tallies.ruled[found, 2 + hop]
+            features[5] = guides.confidence[ask.relation, rule]
+        else:
+            entity = tallies.best[found - ruled]
+            row[4], row[5], row[6], features[5] = tallies.chain[entity, 0], tallies.chain[entity, 1], NO_STEP, 0
+        if not tallies.slot[entity] or (found >= ruled and tallies.score[entity, RULED, ANY]):
+            continue
+        row[0] = place + tallies.slot[entity] - 1
+        for hop in range(LONGEST):
+            row[1 + hop] = 0 if row[4 + hop] == NO_STEP else 1 + edges[row[4 + hop], RELATION]
+        for hop in range(2):
+            age = age_of(pack(0, edges[row[4 + hop], TIME]), ask.time, history.per_step)
             features[2 * hop], features[2 * hop + 1] = history.recency[age], age == 0
-        features[4], features[5] = edges[first, TIME] >= edges[second, TIME], 1
+        features[4], features[6] = edges[row[4], TIME] >= edges[row[5], TIME], 1
         count += 1
     return count

@@ -17,6 +17,13 @@ SCALES = len(LIFETIMES)
 _OLDEST = 4095  # older facts count as this old
 
 
+class Ask(NamedTuple):
+    subject: int
+    relation: int
+    time: int
+    hidden: int  # a fact that must not be seen, or -1
+
+
 class Counts(NamedTuple):
     index: Index
     running: Singles  # [edges, SCALES], the decayed count of each (major, minor) just after each edge

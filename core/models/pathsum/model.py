@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask, Query, as_queries, ranges
 from ...graph.index import spans
 from ...graph.view import View
+from ...rules.mining import mine_rules
 from ..answers import Path, Scores
 from ..reasoner import Epoch, Lesson, Reasoner
 from . import PathSumSettings
@@ -18,10 +19,12 @@ from .evidence import Evidence, gather
 from .history import History, history_of
 from .network import Network, Weights
 from .paths import weighed_paths
+from .ruled import LONGEST, RULES_PER_HEAD, Guides, best_rules
 from .shortlist import Tallies, new_tallies
 
 Item, Result = TypeVar("Item"), TypeVar("Result")
 _MOST_EPOCHS = 20
+_SPREAD = 0.1  # of a new relation's vectors
 _QUERIES_PER_REPORT, _MOST_REPORTS = 15_000, 10
 _STEPS_PER_WINDOW = 300
 
@@ -32,28 +35,35 @@ class PathSum(Reasoner[PathSumSettings]):
     def __init__(self, settings: PathSumSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
         self.network = Network(settings.dimension)
+        self.rule_body = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, LONGEST, dtype=torch.int64))
+        self.rule_confidence = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, dtype=torch.float64))
         self.popularity = nn.Buffer(torch.zeros(0, dtype=torch.float64))  # orders the entities that are no candidate
 
     def grow(self, view: View) -> None:
         relations, roles = 2 * view.relations, int(view.groups.role.max()) + 1
         self.extend("popularity", view.entities, mean=1.0)
-        for name in ("asked", "gates"):
-            self.extend(f"network.{name}", relations)
-        for name in ("seen_in_link", "seen_first", "seen_second"):
-            self.extend(f"network.{name}", relations, mean=1.0)
-        self.extend("network.seen_latest", 1 + relations)
+        self.extend("rule_body", relations)
+        self.extend("rule_confidence", relations)
+        for name in ("asked", "gates", "seen_latest"):
+            self.extend(f"network.{name}", 1 + relations, _SPREAD)
+        for name in ("seen_in_link", "seen_first", "seen_second", "seen_third"):
+            self.extend(f"network.{name}", 1 + relations, _SPREAD, mean=1.0)
         for name in ("subject_role", "candidate_role"):
             self.extend(f"network.{name}", roles if self.settings.groups else 1)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
         self.popularity[: view.entities] = self.tensor(1.0 + np.diff(lesson.rules.view.by_source.offsets))
+        self.rule_body, self.rule_confidence = map(
+            self.tensor, best_rules(mine_rules(lesson.rules), len(self.rule_body))
+        )
         order = self._curriculum(lesson)
         batches = np.array_split(order, -(-len(order) // settings.batch))
         rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
-        optimiser = torch.optim.AdamW(
-            self.parameters(), rate, (0.9, 0.99), weight_decay=settings.weight_decay, fused=True
-        )
+        # A table's rows are seldom met, so they take longer steps, and decay towards saying nothing.
+        tables = {"params": self.network.parameters(recurse=False), "weight_decay": settings.weight_decay, "pace": 2}
+        layers = {"params": [weight for layer in self.network.children() for weight in layer.parameters()], "pace": 1}
+        optimiser = torch.optim.AdamW([tables, layers], rate, betas=(0.9, 0.99), fused=True)
         reports = min(int(np.clip(len(order) // _QUERIES_PER_REPORT, 2, _MOST_REPORTS)), len(batches))
         report_after = set(np.linspace(0, len(batches), reports + 1).round().astype(int).tolist())
         tallies, losses = new_tallies(view.entities, settings.candidates), []
@@ -65,7 +75,8 @@ class PathSum(Reasoner[PathSumSettings]):
         self._history(view)  # before two threads could both build it
         for step, (targets, (found, others)) in enumerate(zip(batches, _ahead(prepare, batches), strict=True), 1):
             done = step / len(batches)
-            optimiser.param_groups[0]["lr"] = rate * min(10 * done, (1 - done) / 0.9 + 0.01)
+            for group in optimiser.param_groups:
+                group["lr"] = rate * group["pace"] * min(10 * done, (1 - done) / 0.9 + 0.01)
             loss = self._loss(view, view.edges[targets], found, others)
             optimiser.zero_grad()
             loss.backward()
@@ -129,7 +140,10 @@ class PathSum(Reasoner[PathSumSettings]):
 
     def _gather(self, view: View, queries: Ints, hidden: Ints, tallies: Tallies) -> Evidence[np.ndarray]:
         settings = self.settings
-        return gather(self._history(view), tallies, view.edges, queries, hidden, settings.candidates, settings.chains)
+        guides = Guides(self.rule_body.cpu().numpy(), self.rule_confidence.cpu().numpy(), settings.window)
+        return gather(
+            self._history(view), guides, tallies, view.edges, queries, hidden, settings.candidates, settings.chains
+        )
 
     def _weigh(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Evidence[Tensor], Weights]:
         evidence = Evidence(*map(self.tensor, found))

@@ -42,6 +42,7 @@ class Network(nn.Module):
         self.seen_in_link = nn.Parameter(torch.zeros(0, dimension))
         self.seen_first = nn.Parameter(torch.zeros(0, dimension))
         self.seen_second = nn.Parameter(torch.zeros(0, dimension))
+        self.seen_third = nn.Parameter(torch.zeros(0, dimension))
         self.seen_latest = nn.Parameter(torch.zeros(0, dimension))
         self.subject_role = nn.Parameter(torch.zeros(0, dimension))
         self.candidate_role = nn.Parameter(torch.zeros(0, dimension))
@@ -53,7 +54,7 @@ class Network(nn.Module):
         self.of_surroundings = nn.Linear(SURROUNDING_FEATURES, dimension, bias=False)
         self.of_link = nn.Linear(LINK_FEATURES, dimension, bias=False)
         self.of_chain = nn.Linear(CHAIN_FEATURES, dimension, bias=False)
-        self.heads = nn.Parameter(0.1 * torch.randn(4, dimension))  # background, group, link, chain
+        self.heads = nn.Linear(dimension, 4, bias=False)  # background, group, link, chain
 
     def forward(self, evidence: Evidence[Tensor], relation: Tensor, subject_role: Tensor, role: Tensor) -> Weights:
         """For queries' relations and subjects' roles [B], and the candidates' roles [B, C]."""
@@ -79,18 +80,23 @@ class Network(nn.Module):
 
         link, chain, present = evidence.link, evidence.chain, evidence.candidate >= 0
         chain_seen = lookup(self.seen_first, chain[:, 1]) * lookup(self.seen_second, chain[:, 2])
+        chain_seen = chain_seen * lookup(self.seen_third, chain[:, 3])
         return Weights(
-            background=_weight(context @ self.heads[0] - 3) * present,
-            group=_weight(setting.relu() @ self.heads[1] - 3) * evidence.grouped,
+            background=_weight(context @ self.heads.weight[0] - 3) * present,
+            group=_weight(setting.relu() @ self.heads.weight[1] - 3) * evidence.grouped,
             link=weigh(
                 link[:, 0],
                 lookup(self.seen_in_link, link[:, 1]),
                 link_gate,
                 self.of_link(_squash(evidence.link_features)),
-                self.heads[2],
+                self.heads.weight[2],
             ),
             chain=weigh(
-                chain[:, 0], chain_seen, chain_gate, self.of_chain(_squash(evidence.chain_features)), self.heads[3]
+                chain[:, 0],
+                chain_seen,
+                chain_gate,
+                self.of_chain(_squash(evidence.chain_features)),
+                self.heads.weight[3],
             ),
             remainder=_weight(query[:, -1]),
         )

@@ -7,9 +7,11 @@ import numpy as np
 from ...graph.facts import RELATION, Edge, Floats, Ints, Query
 from ...graph.index import MAX_TIME, Index, span
 from ...graph.view import View
+from ...rules.rule import NO_STEP
 from ..answers import Path
 from .evidence import LINK_FACTS, Evidence
 from .history import History
+from .ruled import LONGEST
 
 
 def weighed_paths(
@@ -39,7 +41,8 @@ def weighed_paths(
             facts = read[view.edges[read, RELATION] == found.link[item, 1]]
             yield Path(answer, float(link_share[item]), "link", as_edges(facts))
         for item in np.flatnonzero(found.chain[:, 0] == slot):
-            yield Path(answer, float(chain_share[item]), "chain", as_edges(found.chain[item, 3:]))
+            hops = found.chain[item, -LONGEST:]
+            yield Path(answer, float(chain_share[item]), "chain", as_edges(hops[hops != NO_STEP]))
         if found.grouped[0, slot]:
             groups = [group for group in (history.group[query.subject], found.circle[0]) if group >= 0]
             dealings = [edges_of(history.from_group.index, group, answer) for group in groups]

@@ -7,10 +7,11 @@ import numpy as np
 from ...graph.facts import Ints
 from ...graph.index import Index, minor_of
 from ...graph.kernel import inlined, inner
-from .history import History, Searches, Singles, age_of, end_of
+from .history import Ask, History, Searches, Singles, age_of, end_of
+from .ruled import LONGEST, MOST_CHAINS
 
 # What a tally is of. CIRCLE is the other group that the subject deals with most; GROUPS tallies groups, not entities.
-NEIGHBOURS, TWO_HOPS, GROUP, CIRCLE, POPULAR, GROUPS = range(6)
+NEIGHBOURS, TWO_HOPS, GROUP, CIRCLE, POPULAR, RULED, GROUPS = range(_KINDS := 7)
 # Columns of a tally: recency-weighted edges, those of them with the query's relation, and what ranks the entity.
 ANY, SAME, RANKING = range(3)
 # Whom to rank: anyone, the candidates chosen so far, or the others.
@@ -18,13 +19,6 @@ EVERYONE, CHOSEN, OTHERS = range(3)
 
 _MIDDLES = 12
 _READ_SUBJECT, _READ_REPEATS, _READ_MIDDLE, _READ_GROUP, _READ_RELATION = 256, 32, 40, 160, 128
-
-
-class Ask(NamedTuple):
-    subject: int
-    relation: int
-    time: int
-    hidden: int  # a fact that must not be seen, or -1
 
 
 class Tallies(NamedTuple):
@@ -40,6 +34,7 @@ class Tallies(NamedTuple):
     best: Ints
     circle: Ints  # [1]
     searches: Searches
+    ruled: Ints  # as from `follow_rules`
 
 
 def new_tallies(entities: int, candidates: int) -> Tallies:
@@ -47,15 +42,16 @@ def new_tallies(entities: int, candidates: int) -> Tallies:
         return np.zeros(shape, dtype=np.int64)
 
     return Tallies(
-        score=np.zeros((entities, 6, 3), dtype=np.float32),
-        met=integers(6, 1 + max(_MIDDLES * _READ_MIDDLE, _READ_SUBJECT + _READ_REPEATS)),
-        size=integers(6),
+        score=np.zeros((entities, _KINDS, 3), dtype=np.float32),
+        met=integers(_KINDS, 1 + max(_MIDDLES * _READ_MIDDLE, _READ_SUBJECT + _READ_REPEATS)),
+        size=integers(_KINDS),
         first_edge=integers(entities),
         chain=integers(entities, 2),
         chain_score=np.zeros(entities, dtype=np.float32),
         slot=integers(entities),
         best=integers(max(candidates, _MIDDLES)),
         circle=integers(1),
+        ruled=integers(MOST_CHAINS, 2 + LONGEST),
         searches=Searches(*integers(4, candidates)),
     )
 
@@ -134,7 +130,7 @@ def _two_hops(history: History, tallies: Tallies, ask: Ask) -> None:
 
 
 @inner
-def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_hops: bool) -> int:
+def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_hops: bool, ruled: int) -> int:
     """Fill the tallies for a query, put its candidates in `chosen`, and return their number."""
     for kind in range(len(tallies.size)):
         for place in range(tallies.size[kind]):
@@ -153,6 +149,8 @@ def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_ho
     _read(history, tallies, ask, popular, history.of_relation, ask.relation, none, np.int64(_READ_RELATION))
     if two_hops:
         _two_hops(history, tallies, ask)
+    for place in range(ruled):
+        _add(tallies, RULED, tallies.ruled[place, 1], 1 / (1 + place), False)
     tallies.circle[0] = -1
     if history.grouped:
         _read(history, tallies, ask, group, history.of_group, own, none, np.int64(_READ_GROUP))
@@ -168,6 +166,7 @@ def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_ho
     count = 0
     for kind, share in (
         (NEIGHBOURS, 0.5),
+        (RULED, 0.25),
         (GROUP, 0.35),
         (CIRCLE, 0.25),
         (TWO_HOPS, 0.65),

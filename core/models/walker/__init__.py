@@ -15,7 +15,9 @@ class WalkSettings(ReasonerSettings):
     actions: int = Field(48, ge=1, le=1000, description="The most recent edges offered at each step")
     beam: int = Field(100, ge=1, le=1000, description="Walks kept by the search")
     epochs: int = Field(4, ge=1, description="Passes over each snapshot")
-    min_updates: int = Field(150, ge=0, description="A small snapshot gets smaller batches, to reach this many updates")
+    min_updates: int = Field(
+        80, ge=0, description="A small snapshot tries each query several times, in this many updates"
+    )
     batch: int = Field(512, ge=1, description="Queries in one update")
     learning_rate: float = Field(0.01, gt=0, description="Adam's step size on the first snapshot")
     later_rate: float = Field(0.5, gt=0, description="The share of that step size used on later snapshots")

@@ -12,6 +12,7 @@ from ..tensors import lookup
 
 # Rows of the relation table: two special relations, then the directed ones.
 START, WAIT, FIRST_RELATION = range(3)
+NO_FACT = -2  # a self-loop's is -1
 
 
 class Actions(NamedTuple):
@@ -45,11 +46,11 @@ class Moves:
         return len(self.source)
 
     def offered(
-        self, entity: Tensor, time: Tensor, horizon: Tensor, window: int, most: int, hidden: Tensor | None = None
+        self, entity: Tensor, time: Tensor, horizon: Tensor, window: int, most: int, *barred: Tensor
     ) -> Actions:
         """Eq. 1 for states [S]: the `most` recent edges within `window` before `time`, up to the query's horizon.
 
-        `hidden` [S] is the fact that a training query must not cross, in either direction.
+        Each of `barred` [S] is a fact that must not be crossed, in either direction.
         """
         base = (entity << TIME_BITS) + MAX_TIME + 1
         first = torch.searchsorted(self.key, base + (time - window).clamp(min=-MAX_TIME - 1))
@@ -60,8 +61,9 @@ class Moves:
         # Padding repeats a real move, so that it brings in no further edge to embed.
         move = torch.maximum(move, first[:, None])
         move[:, 0] = len(self.key) + entity
-        if hidden is not None:
-            allowed &= lookup(self.fact, move) != hidden[:, None]
+        fact = lookup(self.fact, move)
+        for each in barred:
+            allowed &= fact != each[:, None]
         arrival = lookup(self.time, move)
         arrival[:, 0] = time
         return Actions(move, arrival, allowed)

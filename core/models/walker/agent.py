@@ -14,7 +14,7 @@ from ..answers import Path, Scores, SearchState
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..tensors import compact, lookup
 from . import WalkSettings
-from .actions import FIRST_RELATION, START, Moves
+from .actions import FIRST_RELATION, NO_FACT, START, Moves
 from .encoder import Context, Embeddings, block_of
 from .policy import Candidates, Policy
 from .search import Hop, Walks, beam_paths, beam_states
@@ -66,11 +66,13 @@ class Agent(Reasoner[AgentSettings]):
         entity, now = lookup(embeddings.entity, subject), lookup(table, rows[:, 0])
         query = torch.cat([entity, lookup(self.relations, relation + FIRST_RELATION), now], dim=1)
         memory = self.policy.remember(torch.cat([entity, self.relations[START].expand_as(entity), now], dim=1))
-        return Walks(subject, time, time, time - int(not view.same_time), query, memory)
+        return Walks(subject, time, time, time - int(not view.same_time), torch.full_like(time, NO_FACT), query, memory)
 
-    def options(self, moves: Moves, embeddings: Embeddings, walks: Walks, hidden: Tensor | None = None) -> Hop:
-        """Eq. 1 and 3 for every walk."""
-        actions = moves.offered(walks.entity, walks.time, walks.horizon, self.reach, self.settings.actions, hidden)
+    def options(self, moves: Moves, embeddings: Embeddings, walks: Walks, *hidden: Tensor) -> Hop:
+        """Eq. 1 and 3 for every walk. None may turn back along the fact it came by, which would explain nothing."""
+        actions = moves.offered(
+            walks.entity, walks.time, walks.horizon, self.reach, self.settings.actions, walks.crossed, *hidden
+        )
         met, edge = compact(actions.move, len(moves))
         edges = embeddings.edge(*(lookup(column, met) for column in (moves.source, moves.relation, moves.target)))
         times, time = self.embed_times(actions.time, walks.time[:, None], walks.asked[:, None])
@@ -78,7 +80,7 @@ class Agent(Reasoner[AgentSettings]):
         candidates = Candidates(embeddings.entity, entity, edges, edge, times, time, actions.allowed)
         return Hop(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates))
 
-    def advance(self, hop: Hop, place: Tensor, last: bool) -> Walks:
+    def advance(self, moves: Moves, hop: Hop, place: Tensor, last: bool) -> Walks:
         """Take the actions at places [n] of the flattened [S, K]."""
         parent, walks = place // hop.log_probability.shape[1], hop.walks
         entity, time = lookup(hop.candidates.entity.view(-1), place), lookup(hop.actions.time.view(-1), place)
@@ -86,7 +88,9 @@ class Agent(Reasoner[AgentSettings]):
         if last:
             return walks._replace(entity=entity, time=time, asked=asked, horizon=horizon)
         memory = self.policy.remember(hop.candidates.chosen(place), walks.memory, parent)
-        return Walks(entity, time, asked, horizon, lookup(walks.query, parent), memory)
+        fact = lookup(moves.fact, lookup(hop.actions.move.view(-1), place))
+        crossed = torch.where(fact < 0, lookup(walks.crossed, parent), fact)
+        return Walks(entity, time, asked, horizon, crossed, lookup(walks.query, parent), memory)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
@@ -95,6 +99,7 @@ class Agent(Reasoner[AgentSettings]):
         contexts = {block: self.context(view, block) for block in groups}
         enough = settings.epochs * len(lesson.targets) // max(settings.min_updates, 1)
         size = min(settings.batch, max(enough, _MIN_BATCH))
+        tries = settings.batch // size  # a batch of few queries is filled with several walks for each
         rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
         optimiser = torch.optim.Adam(self.parameters(), rate, fused=True)
         generator = torch.Generator(self.device).manual_seed(int(lesson.random.integers(2**62)))
@@ -109,12 +114,12 @@ class Agent(Reasoner[AgentSettings]):
                 block, targets = batches[number]
                 remaining = 1 - (epoch + done / len(batches)) / settings.epochs
                 optimiser.param_groups[0]["lr"] = rate * min(1, 2 * remaining)
-                loss, reward, hit = self.reinforce(lesson, contexts[block], targets, generator)
+                loss, reward, hit = self.reinforce(lesson, contexts[block], targets.repeat(tries), generator)
                 optimiser.zero_grad()
                 (loss * len(targets) / size).backward()
                 nn.utils.clip_grad_norm_(self.parameters(), settings.clip)
                 optimiser.step()
-                totals += torch.stack([loss.detach(), reward.sum(), hit.sum()])
+                totals += torch.stack([loss.detach(), reward.sum() / tries, hit.sum() / tries])
                 lesson.on_progress((epoch + (done + 1) / len(batches)) / settings.epochs)
             loss_sum, mean_reward, hit_rate = (totals / len(lesson.targets)).tolist()
             self.check_finite(loss_sum)
@@ -137,7 +142,7 @@ class Agent(Reasoner[AgentSettings]):
             taken.append(lookup(hop.log_probability.view(-1), place))
             entropy.append(-(probability * hop.log_probability).sum(dim=1))
             relations.append(lookup(moves.relation, lookup(hop.actions.move.view(-1), place)))
-            walks = self.advance(hop, place, last=step == settings.hops - 1)
+            walks = self.advance(moves, hop, place, last=step == settings.hops - 1)
         examples = self.tensor(view.edges[targets])
         reward = self.reward(lesson, examples, walks, torch.stack(relations, dim=1))
         gain = reinforce_objective(torch.stack(taken, dim=1), reward, settings.discount)
@@ -156,7 +161,7 @@ class Agent(Reasoner[AgentSettings]):
             place = place + rows * total.shape[1]
             yield hop, place, so_far
             if step < self.settings.hops - 1:
-                walks = self.advance(hop, place.view(-1), last=False)
+                walks = self.advance(moves, hop, place.view(-1), last=False)
 
     def score(self, view: View, queries: Ints) -> Scores:
         """An entity's probability is the sum over the beam's walks that end there. What was pruned is shared."""
