@@ -39,7 +39,7 @@ function paintGraph(root) {
   const style = getComputedStyle(root);
   const ink = style.color;
   const [paper, accent] = ["--paper", "--accent"].map((name) => style.getPropertyValue(name).trim());
-  const dim = `color-mix(in srgb, ${grey} 65%, ${paper})`;
+  const dim = Number(ink.match(/\d+/)[0]) > 128 ? "#5d6773" : "#b0b7c0"; // solid, or overlaps would show
   const faint = (opacity) => ink.replace(/rgba?\((\d+, \d+, \d+).*/, `rgba($1, ${opacity})`);
   const font = (color, size = 14) => ({ color, size, face: style.fontFamily });
   const box = (node, background, border, text) => ({
@@ -60,7 +60,7 @@ function paintGraph(root) {
     caption: (node) => words(node, faint(0.68), 13),
     port: () => ({ shape: "dot", size: 0.01, borderWidth: 0, color: "rgba(0,0,0,0)" }),
   };
-  const nodes = data.nodes.map(({ group, ...node }) => ({ ...node, chosen: false, ...looks[group](node), label: node.label }));
+  const nodes = data.nodes.map(({ group, ...node }) => ({ ...node, chosen: false, ...looks[group](node), title: node.title ?? undefined }));
   const edges = data.edges.map((edge) => {
     const color = edge.lit ? orange : edge.stroke === "predicted" ? ink : edge.faded ? dim : edge.stroke === "loose" ? grey : blue;
     return {

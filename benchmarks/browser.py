@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from core.storage import ROOT
 
-PATIENCE_MS = 30_000  # a first query may compile the kernels
+PATIENCE_MS = 90_000  # a first query may compile the kernels
 _DRAWN = """() => document.querySelector('[data-test-script-state=notRunning] h1')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
     && [...document.querySelectorAll('.graph')].every(each => each.network)

@@ -10,19 +10,20 @@ from core.drawing import comparison as charts
 from core.drawing.training import matrix_chart, score_range
 from core.insight.comparison import Arena, arena_of, arenas, differing_settings, pooled, scores_table
 from core.insight.progress import curves_table
+from core.insight.static import SCORES
 from core.insight.tables import breakdown_table, matrix_table
 from core.runs.library import list_runs
+from core.runs.overview import describe
 from core.runs.run import Run
 from pages.parts import url
 from pages.parts.components import as_table, chart, downloads, table
 from pages.parts.opened import breakdown_of
 from pages.parts.results import papers_table
 from pages.parts.run_list import run_list
-from pages.parts.runs import header, is_readable, nothing_yet
+from pages.parts.runs import header, nothing_yet
 from pages.parts.text import hint, problems_shown, say
 
 TEMPORAL = ("mrr", "hits1", "hits3", "hits10", "fwt", "bwt")
-STATIC = ("success_rate", "fact_map", "link_mrr")
 
 
 def stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -30,7 +31,7 @@ def stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def scores(arena: Arena, key: str) -> None:
-    figures = STATIC if arena.static else TEMPORAL
+    figures = SCORES if arena.static else TEMPORAL
     table(frame := scores_table(arena, figures), f"scores {key}")
     if any(len(group.runs) > 1 for group in arena.groups):
         hint("Runs that differ only in seed are one row: their mean ± their standard deviation.")
@@ -97,7 +98,7 @@ def each_arena(view: Callable[[Arena, str], None], found: Sequence[Arena]) -> No
 
 def compared(runs: Sequence[Run]) -> list[Run]:
     """Those in the address; by default, all that can share an axis with the run in hand."""
-    readable = [run for run in runs if is_readable(run)]
+    readable = [run for run in runs if "problem" not in describe(run)]
     if url.texts("runs") or not readable:
         return [run for run in readable if run.name in url.texts("runs")]
     in_hand = next((run for run in readable if run.name == st.session_state.get("run in hand")), readable[0])
@@ -115,7 +116,7 @@ if not (found := arenas(chosen[::-1])):
     say("Tick runs that have results, and they are compared here.")
     st.stop()
 if len(found) > 1:
-    say("These runs differ in their facts or their protocol, so their figures are kept apart.", "note")
+    say("These runs differ in their facts, their tasks or their protocol, so their figures are kept apart.", "note")
 views = {"Scores": scores, "Curves": curves, "Forgetting": forgetting, "Novelty": novelty, "Calibration": calibration}
 if all(arena.static for arena in found):
     views = {"Scores": scores}

@@ -18,8 +18,9 @@ if url.text("import"):
 
 row = header("What is in the data?")
 with row:
-    look = {"width": 260, "label_visibility": "collapsed"}
-    name = url.choice(st.selectbox, "Data set", "data", data_names(), resets=FILTERS, **look)
+    name = url.choice(
+        st.selectbox, "Data set", "data", data_names(), resets=FILTERS, width=260, label_visibility="collapsed"
+    )
     st.button("Import your own", icon=":material/upload:", on_click=url.change, kwargs={"import": "file"})
 say(f"{CATALOGUE[name].summary}." if name in CATALOGUE else "Imported from your own file.")
 if not is_available(name):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -21,6 +22,10 @@ MAPPED = 200
 STALE = ("page", "rule")  # after a filter changes
 
 
+def some(rules: RuleTable, rows: slice) -> RuleTable:
+    return rules.select(np.arange(len(rules))[rows])
+
+
 def choose_head(name: str) -> None:
     url.change(**dict.fromkeys(STALE), head=name)
 
@@ -34,7 +39,7 @@ def filters(source: Opened) -> RuleTable:
     lengths = [length for length in offered if str(length) in url.texts("hops")]
     hops.pills("Hops", offered, selection_mode="multi", **url.tie("hops", lengths, STALE))
     # Flukes such as 4 of 4 would crowd the first page, unless there is little else.
-    least = min(url.number("support", 10 * (int((source.rules.support >= 10).sum()) >= 20)), 10**9)
+    least = min(url.number("support", 10 * (int((source.rules.support >= 10).sum()) >= 5)), 10**9)
     support.number_input("Support at least", 0, step=5, **url.tie("support", least, STALE))
     percent = min(url.number("confidence"), 100)
     confidence.slider("Confidence at least", 0, 100, step=5, format="%d%%", **url.tie("confidence", percent, STALE))
@@ -50,7 +55,7 @@ def listing(source: Opened, listed: RuleTable, frame: pd.DataFrame) -> None:
 
 
 def ranked(source: Opened, rules: RuleTable) -> RuleTable:
-    listed = rules.select(page_of(len(rules), "rule", 30))
+    listed = some(rules, page_of(len(rules), "rule", 30))
     listing(source, listed, rulebook.rules_table(source.dataset, listed)[["rule", "support", "confidence"]])
     hint("Sorted by the low end of each confidence's interval, so that 3 of 3 does not outrank 263 of 412.")
     downloads("rules", lambda: rulebook.rules_table(source.dataset, rules))
@@ -58,9 +63,9 @@ def ranked(source: Opened, rules: RuleTable) -> RuleTable:
 
 
 def mapped(source: Opened, rules: RuleTable) -> RuleTable:
-    best = rules.select(slice(MAPPED))
+    best = some(rules, slice(MAPPED))
     codes = [rule_code(*signature) for signature in rulebook.signatures(best)]
-    picture = relations_picture(source.dataset, best, read_rule(source), width=620)
+    picture = relations_picture(source.dataset, best, read_rule(source) or rulebook.signatures(best)[0], width=620)
     graph(picture, "relations", "Which relations lead to which", lambda pick: url.change(rule=codes[pick["row"]]))
     hint("Relations on the left lead to those on the right, in the best rules. Wider is more confident; click a link.")
     drawn = best.select(picture.graph["rows"])
@@ -80,7 +85,8 @@ def moving(source: Opened, rules: RuleTable) -> RuleTable:
     return moved
 
 
-def planted(source: Opened, _: RuleTable) -> RuleTable:
+def planted(source: Opened, rules: RuleTable) -> RuleTable:
+    """All five, whatever the filters."""
     mined, frame = rulebook.planted_table(source.dataset, source.counter)
     listing(source, mined, frame)
     hint(
@@ -99,7 +105,7 @@ def beside_the_rule(view: Callable[[Opened, RuleTable], RuleTable], source: Open
             rules = view(source, rules)
         else:
             say("No rule passes these filters." if len(source.rules) else "No pattern recurs in these facts.")
-    if chosen := read_rule(source) or next(iter(rulebook.signatures(rules.select(slice(1)))), None):
+    if chosen := read_rule(source) or next(iter(rulebook.signatures(some(rules, slice(1)))), None):
         with right:
             show_rule(source, *chosen)
 

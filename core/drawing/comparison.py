@@ -14,6 +14,7 @@ from .style import GREY, SERIES, Trace, chart, plain, series
 from .training import bars, curve, kinds_axis, snapshots_axis
 
 Rows = Sequence[dict[str, Any]]
+_KEY: dict[str, Any] = {"showlegend": True, "legend": {"x": 1.01, "y": 1}}  # beside the chart, so that it is in view
 
 
 def figure_chart(arena: Arena, key: str) -> go.Figure:
@@ -51,7 +52,7 @@ def curves_chart(arena: Arena) -> go.Figure:
             legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": seed == 0}
             traces.append(line | legend | {"customdata": [{"group": number, "run": seed}] * len(line["x"])})
     snapshots = max(run.learned() for group in arena.groups for run in group.runs)
-    return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 360, showlegend=True)
+    return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 290, **_KEY)
 
 
 def retention_chart(arena: Arena) -> go.Figure:
@@ -71,7 +72,7 @@ def retention_chart(arena: Arena) -> go.Figure:
             legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": tested == 0}
             traces.append(trace | legend | series(number))
     x = {"title": "After snapshot" + " (later points are retrospective)" * (arena.protocol == "forecast"), "dtick": 1}
-    return chart(traces, f"Test MRR, one line a test set ({arena.protocol})", x, {}, 360, showlegend=True)
+    return chart(traces, f"Test MRR, one line a test set ({arena.protocol})", x, {}, 290, **_KEY)
 
 
 def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
@@ -80,7 +81,7 @@ def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
     fullest = max(parts.values(), key=lambda rows: sum(row["queries"] for row in rows))
     traces.append(bars(fullest, "recurrency", GREY, "recurrency"))
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
-    return chart(traces, "", x, kinds_axis(fullest), 150 + 18 * len(fullest) * len(traces))
+    return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **_KEY)
 
 
 def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
@@ -100,7 +101,9 @@ def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
     ideal = {"type": "scatter", "name": "as stated", "x": [0, 1], "y": [0, 1], "mode": "lines", "hoverinfo": "skip"}
     axis = {"range": [0, 1.02], "tickformat": ".0%"}
     x, y = axis | {"title": "Stated probability of the first answer"}, axis | {"title": "Observed hit rate"}
-    return chart([*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}], f"Calibration ({protocol})", x, y, 400)
+    return chart(
+        [*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}], f"Calibration ({protocol})", x, y, 320, **_KEY
+    )
 
 
 def snapshots_chart(probabilities: pd.DataFrame) -> go.Figure:
@@ -112,4 +115,4 @@ def snapshots_chart(probabilities: pd.DataFrame) -> go.Figure:
         for number, (answer, column) in enumerate(probabilities.items())
     ]
     x, y = {"title": "The model after snapshot", "dtick": 1}, {"tickformat": ".0%", "rangemode": "tozero"}
-    return chart(traces, "Probability of each answer", x, y, 300, showlegend=True)
+    return chart(traces, "Probability of each answer", x, y, 240, **_KEY)

@@ -175,7 +175,7 @@ def timeline_chart(dataset: Dataset, prediction: Prediction, focus: Focus | None
         return plain(f"{name}, path {number} ({percent(answer.paths[number - 1].probability)}) ")
 
     traces = [dots(row, answer, number, answer.paths[number - 1]) for row, (answer, number) in enumerate(rows)]
-    asked = {"type": "scatter", "x": [now, now], "y": [-0.7, len(rows) - 0.4], "mode": "lines+text"}
+    asked: Trace = {"type": "scatter", "x": [now, now], "y": [-0.7, len(rows) - 0.4], "mode": "lines+text"}
     asked |= {"text": ["the query ", ""], "textposition": "bottom left", "hoverinfo": "skip", "showlegend": False}
     y = {"tickvals": list(range(len(rows))), "ticktext": [label(*row) for row in rows], "zeroline": False}
     traces.append(asked | {"line": {"color": GREY, "dash": "dash"}})

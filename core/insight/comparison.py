@@ -51,19 +51,25 @@ class Arena:
     groups: tuple[Group, ...]
 
 
-def arena_of(run: Run) -> tuple[str, str, str]:
-    return run.config.data, run.config.protocol, run.config.data_hash
+def arena_of(run: Run) -> tuple[str, ...]:
+    """Equal for runs that are asked the same questions: an update or other tasks change those."""
+    added = [run.summary(snapshot).get("update") for snapshot in range(run.learned())]
+    updates = [(each["first"], each["last"], each["facts"]) for each in added if each]
+    config = run.config
+    return config.data, config.protocol, config.data_hash, str(config.settings.get("tasks")), str(updates)
 
 
 def arenas(runs: Sequence[Run]) -> list[Arena]:
     """Runs with nothing to show yet are left out. One that is part-way is not averaged with whole ones."""
-    sorted_out: dict[tuple[str, str, str], dict[str, list[tuple[Run, dict[str, Any]]]]] = defaultdict(dict)
+    sorted_out: dict[tuple[str, ...], dict[str, list[tuple[Run, dict[str, Any]]]]] = defaultdict(dict)
     for run in runs:
         if (figures := describe(run)).get("score") is not None:
-            recipe = json.dumps([run.config.model, run.config.settings, run.learned()], sort_keys=True)
+            recipe = json.dumps(
+                [run.config.model, run.config.settings, run.learned(), len(figures.get("tasks", ()))], sort_keys=True
+            )
             sorted_out[arena_of(run)].setdefault(recipe, []).append((run, figures))
     found = []
-    for (data, protocol, _), recipes in sorted_out.items():
+    for (data, protocol, *_), recipes in sorted_out.items():
         groups = [_group(members) for members in recipes.values()]
         found.append(Arena(data, protocol, groups[0].runs[0].config.entry.static, tuple(groups)))
     return found
@@ -88,7 +94,7 @@ def scores_table(arena: Arena, keys: Sequence[str]) -> pd.DataFrame:
     baseline = "chance" if arena.static else "recurrency"
     whole = max(arena.groups, key=lambda group: group.runs[0].learned())
     beside = {key: whole.mean(baseline, key) for key in keys}
-    rows.append({"run": f"{baseline}, the baseline"} | {k: v and f"{v:.3f}" for k, v in beside.items()})
+    rows.append({"run": f"{baseline}, the baseline"} | {k: f"{v:.3f}" if v else None for k, v in beside.items()})
     return pd.DataFrame(rows).dropna(axis=1, how="all")
 
 
@@ -116,10 +122,8 @@ def setting_words(value: Any) -> str:
 
 def pooled(parts: Sequence[Sequence[dict[str, Any]]]) -> list[dict[str, Any]]:
     """The mean over seeds of one part of `breakdown`; the seeds answered the same queries."""
+    averaged = ("mrr", "hits1", "hits3", "hits10", "interval")
     return [
-        rows[0] | {key: np.mean([row[key] for row in rows], axis=0).tolist() for key in rows[0].keys() - _SHARED}
+        rows[0] | {key: np.mean([row[key] for row in rows], axis=0).tolist() for key in averaged}
         for rows in zip(*parts, strict=True)
     ]
-
-
-_SHARED = {"name", "queries"}

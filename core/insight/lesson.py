@@ -54,12 +54,11 @@ def newcomers(run: Run, limit: int = 6) -> list[Starter]:
     dataset, last = run.dataset, run.learned() - 1
     tests, ranked = dataset.examples(last, TEST), load_ranks(run, last - 1, last)
     order = np.lexsort((-ranked.top_probability, ranked.rank))
-    best = {}
-    for edge in (Edge(*row) for row in tests[order[::-1]].tolist()):
-        if edge.source >= dataset.entity_count(last - 1):
-            best.pop(edge.source, None)
-            best[edge.source] = Starter(Query(edge.source, edge.relation, edge.time), edge.target)
-    return list(best.values())[::-1][:limit]
+    best: dict[int, Starter] = {}
+    for source, relation, target, time in tests[order].tolist():
+        if source >= dataset.entity_count(last - 1):
+            best.setdefault(source, Starter(Query(source, relation, time), target))
+    return list(best.values())[:limit]
 
 
 def sight_table(dataset: Dataset, case: Case) -> pd.DataFrame:
@@ -80,5 +79,5 @@ def sight_table(dataset: Dataset, case: Case) -> pd.DataFrame:
             return dataset.protocol == "completion", "it is of the same day"
         return True, "it is earlier"
 
-    verdicts = pd.DataFrame(map(verdict, rows), columns=["visible", "because"])
+    verdicts = pd.DataFrame([verdict(row) for row in rows.tolist()], columns=["visible", "because"])
     return facts_table(dataset, facts[rows].tolist()).join(verdicts)

@@ -24,8 +24,8 @@ PAPER, MULTI_HOP, HITS, MISSES, NEW, ANY = KINDS = (
     "New entities",
     "Any query",
 )
-_EACH, _TRIED = 4, 16
-_TELLING = 0.02  # a path with less probability explains little
+_EACH, _TRIED = 4, 30
+_TELLING = 0.01  # a path with less probability explains little
 
 
 class Starter(NamedTuple):

@@ -15,9 +15,9 @@ from .words import chain_words, fact_words, interval_words, path_words, percent,
 FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
-_YES_OR_NO = ("confirmed", "kept by the beam", "visible")
+_YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere")
 _SHARES = ("probability", "background", "before", "now")
-_CONFIDENCES = ("confidence", "lowest", "highest", "earlier", "later", "expected", "mined", "λ")
+_CONFIDENCES = ("confidence", "support", "lowest", "highest", "earlier", "later", "expected", "mined", "λ")
 _BARS = ("probability", "before", "now", "confidence", "earlier", "later", "expected", "mined")
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
 
@@ -28,7 +28,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     def as_text(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and _NOT_READ_AS_TEXT.match(value) else value
 
-    safe = table.apply(lambda column: column if column.name in _TIME_COLUMNS else column.map(as_text))
+    safe = pd.DataFrame({name: each if name in _TIME_COLUMNS else each.map(as_text) for name, each in table.items()})
     # Without the byte order mark, Excel reads UTF-8 as the system's code page.
     return safe.rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
 

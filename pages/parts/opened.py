@@ -1,5 +1,6 @@
 """Runs and data sets kept in memory, shared by all tabs, and read again when their folder changes."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 from core.insight.starters import Starter, starting_queries
 from core.rules.counter import RuleCounter
 from core.rules.rule import RuleTable
+from core.runs.prediction import Prediction
 from core.runs.results import breakdown
 from core.runs.run import Run
 
 if TYPE_CHECKING:
     from core.runs.predictor import Predictor
+    from core.runs.static.explorer import Explorer
 
 
 class Opened:
@@ -20,8 +23,9 @@ class Opened:
     def __init__(self, folder: Path) -> None:
         self.run = Run(folder)
         self.dataset = self.run.dataset
-        self.window: int = self.run.config.settings.get("window", 0)
-        self.predict = lru_cache(64)(self._predict)
+        self.window: int = self.run.config.settings.get("window", 1)
+        self.predict: Callable[..., Prediction] = lru_cache(64)(lambda *a, **k: self.predictor.predict(*a, **k))
+        self.explore = lru_cache(16)(lambda fact: self.explorer.explore(fact))
 
     @cached_property
     def predictor(self) -> "Predictor":
@@ -29,8 +33,11 @@ class Opened:
 
         return Predictor(self.run)
 
-    def _predict(self, *arguments: Any, **options: Any) -> Any:
-        return self.predictor.predict(*arguments, **options)
+    @cached_property
+    def explorer(self) -> "Explorer":
+        from core.runs.static.explorer import Explorer  # loads torch
+
+        return Explorer(self.run)
 
     @cached_property
     def starters(self) -> dict[str, list[Starter]]:

@@ -42,8 +42,8 @@ def reading_options(key: str, importing: bool = False) -> Options:
         for role, box in zip(ROLES, [*boxes, group_box], strict=False)
     }
     dates, sheet, encoding, step, snapshots = st.columns(5)
-    custom = _AUTOMATIC | {"accept_new_options": True}
-    chosen = {
+    custom: dict[str, Any] = _AUTOMATIC | {"accept_new_options": True}
+    chosen: dict[str, str | None] = {
         "dates": dates.selectbox("Dates", DATE_READINGS, key=f"{key} dates", help="Or type a pattern.", **custom),
         "sheet": sheet.text_input("Sheet", key=f"{key} sheet", placeholder="automatic"),
         "encoding": encoding.text_input("Encoding", key=f"{key} encoding", placeholder="automatic"),

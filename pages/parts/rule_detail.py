@@ -36,7 +36,7 @@ def show_rule(source: Opened, head: int, body: Body) -> None:
     dataset, counts = source.dataset, source.counter.table([(body, [head])])
     rule, sentence = counts[0], rule_words(dataset, head, body)
     say(f"{sentence}. {record_words(dataset, rule, source.window)}", "reading")
-    graph(rule_picture(dataset, rule, 400 + 110 * max(len(body), 2)), "rule", sentence)
+    graph(rule_picture(dataset, rule, 580), "rule", sentence)
     if counts.examined.shape[1] > 1:
         chart(drift_chart(drift := drift_table(counts), 190), "drift", sentence)
         as_table("drift", lambda: drift)

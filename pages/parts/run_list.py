@@ -12,7 +12,7 @@ from core.runs.run import Run
 
 from . import url
 from .components import table
-from .text import problems_shown, say
+from .text import hint, problems_shown, say
 
 _NO_RUN = "/"  # in the address when nothing is ticked; no run can have this name
 
@@ -36,8 +36,9 @@ def run_list(runs: Sequence[Run], chosen: Sequence[Run], toolbar: Any) -> None:
         for run, each in zip(runs, described, strict=True)
     )
     lit = [row for row, run in enumerate(runs) if run.name in ticked]
-    table(frame, "runs", [run.name for run in runs], tick, lit, height=200)
+    table(frame, "runs", [run.name for run in runs], tick, lit, height=170)
     with st.container():
+        hint("Click a run to compare it. The score is the test MRR beside recurrency's, or the fact MAP beside chance.")
         for each in described:
             if "problem" in each:
                 say(each["problem"], "problem")

@@ -16,6 +16,7 @@ from core.runs.worker import start_run
 from . import url
 from .text import say
 
+STATIC_DEMO_TASKS = ("boycotts", "signs a treaty with", "thanks")  # all of them would take over a minute
 _QUERY = ("subject", "object", "relation", "time", "source", "target")
 
 
@@ -83,17 +84,19 @@ def start(dataset: Dataset, model: str | None = None, **options: Any) -> Run:
     return start_run(*configure(dataset, model, **options))
 
 
-def start_demo(data: str = "demo") -> None:
-    url.go("train", run=start(load_dataset(data)).name)
+def start_demo(static: bool = False) -> None:
+    dataset = load_dataset("demo-static" if static else "demo")
+    settings = {"tasks": ",".join(STATIC_DEMO_TASKS)} if static else {}
+    url.go("train", data=dataset.name, run=start(dataset, settings=settings).name)
 
 
-def nothing_yet(purpose: str, data: str = "demo") -> None:
+def nothing_yet(purpose: str, static: bool = False) -> None:
     """An empty screen says what it is for, and offers the way to fill it."""
     say(purpose, "lead")
-    if waiting := [run for run in list_runs() if run.status() in ACTIVE]:
+    if waiting := [run for run in list_runs() if is_static(run) == static and run.status() in ACTIVE]:
         say("A run is training. It appears here when it has something to show.")
         url.link("train", "Watch it learn", run=waiting[0].name)
     else:
         say("There is no run to show yet. The demo is a small invented world; it trains in about half a minute.")
         if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
-            start_demo(data)
+            start_demo(static)

@@ -23,7 +23,17 @@ def awkward_dataset():
     return replace(dataset, name="awkward", entities=entities, relations=Names(AWKWARD[:3]))
 
 
+QUICK_STATIC = {
+    "tasks": "thanks,boycotts",
+    "vector_epochs": 5,
+    "dimension": 16,
+    "hidden": 16,
+    "epochs": 2,
+    "updates": 5,
+}
+QUICK_STATIC |= {"pretrain_epochs": 2, "rounds": 10, "rule_pairs": 50}
 RECIPES = {
+    "static": lambda out: train(load_dataset("demo-static"), "tmapath", out, settings=QUICK_STATIC),
     "walker": lambda out: train(load_dataset("demo"), "walker", out, settings=QUICK | {"min_updates": 40}),
     "baseline": lambda out: train(load_dataset("demo"), "recurrency", out),
     "awkward": lambda out: train(awkward_dataset(), "walker", out, settings=QUICK),

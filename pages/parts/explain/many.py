@@ -41,6 +41,10 @@ def many_view(scene: Scene) -> None:
 
 def _answer(scene: Scene, source: Source, options: Options) -> pd.DataFrame:
     bar = st.progress(0.0)
-    answers = forecast_table(scene.source.predictor, source, options=options, on_progress=bar.progress)
+
+    def show(done: float) -> None:
+        bar.progress(done)
+
+    answers = forecast_table(scene.source.predictor, source, options=options, on_progress=show)
     bar.empty()
     return answers

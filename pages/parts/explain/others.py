@@ -34,7 +34,10 @@ def snapshots_view(scene: Scene) -> None:
     say(f"Every model sees the same facts; only its training differs. The query falls in snapshot {own}.", "reading")
     chart(snapshots_chart(pd.DataFrame(shares).T), "by snapshot", str(scene.query))
     frame = pd.DataFrame(rows, columns=["after snapshot", "its first answer", "selected answer", "rank", "probability"])
-    choose = lambda number: url.change(snapshot=number if number < len(rows) else None, path=None)  # noqa: E731
+
+    def choose(number: int) -> None:
+        url.change(snapshot=number if number < len(rows) else None, path=None)
+
     table(frame, "snapshot rows", range(1, len(rows) + 1), choose, [scene.prediction.snapshot])
     hint("Click a row to have that model answer in every view.")
     downloads("snapshots", lambda: frame)
