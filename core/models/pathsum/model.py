@@ -24,6 +24,7 @@ from .shortlist import Tallies, new_tallies
 
 Item, Result = TypeVar("Item"), TypeVar("Result")
 _MOST_EPOCHS = 20
+_UPDATES, _MIN_BATCH = 300, 96  # few queries make smaller batches, towards this many updates
 _SPREAD = 0.1  # of a new relation's vectors
 _QUERIES_PER_REPORT, _MOST_REPORTS = 15_000, 10
 _STEPS_PER_WINDOW = 300
@@ -53,12 +54,13 @@ class PathSum(Reasoner[PathSumSettings]):
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
-        self.popularity[: view.entities] = self.tensor(1.0 + np.diff(lesson.rules.view.by_source.offsets))
+        self.popularity[: view.entities] = self.tensor(np.sqrt(1 + np.diff(lesson.rules.view.by_source.offsets)))
         self.rule_body, self.rule_confidence = map(
             self.tensor, best_rules(mine_rules(lesson.rules), len(self.rule_body))
         )
         order = self._curriculum(lesson)
-        batches = np.array_split(order, -(-len(order) // settings.batch))
+        size = min(settings.batch, max(len(order) // _UPDATES, _MIN_BATCH))
+        batches = np.array_split(order, -(-len(order) // size))
         rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
         # A table's rows are seldom met, so they take longer steps, and decay towards saying nothing.
         tables = {"params": self.network.parameters(recurse=False), "weight_decay": settings.weight_decay, "pace": 2}

@@ -19,10 +19,11 @@ class WalkSettings(ReasonerSettings):
         80, ge=0, description="A small snapshot tries each query several times, in this many updates"
     )
     batch: int = Field(512, ge=1, description="Queries in one update")
-    learning_rate: float = Field(0.01, gt=0, description="Adam's step size on the first snapshot")
+    learning_rate: float = Field(0.008, gt=0, description="Adam's step size on the first snapshot")
     later_rate: float = Field(0.5, gt=0, description="The share of that step size used on later snapshots")
     discount: float = Field(0.95, gt=0, le=1, description="REINFORCE's discount")
-    entropy: float = Field(0.2, ge=0, description="The bonus for keeping options open")
+    entropy: float = Field(0.25, ge=0, description="The bonus for keeping options open")
+    entropy_fade: float = Field(0.3, ge=0, le=1, description="The share of that bonus left after each step")
     clip: float = Field(20.0, gt=0, description="The largest norm of a gradient")
     validation_queries: int = Field(300, ge=1, description="Validation queries scored after each epoch")
 

@@ -146,7 +146,11 @@ class Agent(Reasoner[AgentSettings]):
         examples = self.tensor(view.edges[targets])
         reward = self.reward(lesson, examples, walks, torch.stack(relations, dim=1))
         gain = reinforce_objective(torch.stack(taken, dim=1), reward, settings.discount)
-        loss = -gain - settings.entropy * torch.stack(entropy).mean()
+        loss = (
+            -gain
+            - settings.entropy
+            * torch.stack([each * settings.entropy_fade**step for step, each in enumerate(entropy)]).mean()
+        )
         return loss, reward, (walks.entity == examples[:, OBJECT]).float()
 
     def search(self, view: View, embeddings: Embeddings, queries: Ints) -> Iterator[tuple[Hop, Tensor, Tensor]]:
