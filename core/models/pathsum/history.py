@@ -1,6 +1,8 @@
 """Indexes from which any decayed count, at any time, is one binary search away."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ Singles = NDArray[np.float32]
 
 LIFETIMES = (1.5, 7.0, 40.0, 400.0)  # in time steps
 SCALES = len(LIFETIMES)
+_THREADS = 4
 _OLDEST = 4095  # older facts count as this old
 
 
@@ -57,14 +60,19 @@ def history_of(view: View, step: float, grouped: bool) -> History:
 
     shared = edges if grouped else edges[:0]
     source, target = shared[:, SUBJECT], shared[:, OBJECT]
+    builders: dict[str, Callable[[], Counts | Index]] = {
+        "by_pair": lambda: counts(view.by_pair),
+        "from_group": lambda: counts(build_index(shared, group[source], groups, target, view.entities)),
+        "to_group": lambda: counts(build_index(shared, source, view.entities, group[target], groups)),
+        "by_relation": lambda: counts(view.by_relation),
+        "by_source": lambda: counts(view.by_source),
+        "of_relation": lambda: build_index(edges, edges[:, RELATION], 2 * view.relations),
+        "of_group": lambda: build_index(shared, group[source], groups),
+    }
+    with ThreadPoolExecutor(_THREADS) as threads:  # a what-if waits for all of these
+        built: dict[str, Any] = dict(zip(builders, threads.map(lambda build: build(), builders.values()), strict=True))
     return History(
-        by_source=counts(view.by_source),
-        by_pair=counts(view.by_pair),
-        by_relation=counts(view.by_relation),
-        from_group=counts(build_index(shared, group[source], groups, target, view.entities)),
-        to_group=counts(build_index(shared, source, view.entities, group[target], groups)),
-        of_relation=build_index(edges, edges[:, RELATION], 2 * view.relations),
-        of_group=build_index(shared, group[source], groups),
+        **built,
         group=group,
         decay=decay,
         recency=((age + 1.0) ** -0.6).astype(np.float32),
