@@ -32,8 +32,8 @@ class Agent(Searcher[SettingsType]):
 
     def prepare(self, training: View) -> Iterator[Progress]:
         vectors = yield from learn_vectors(training, self.settings, self.seed)
-        self.shared["states"] = vectors["entity"] * np.float32(self.settings.dimension**0.5)  # of unit variance
-        self.shared["relations"] = vectors["relation"]
+        scale = np.float32(self.settings.dimension**0.5)  # to unit variance
+        self.shared |= {"states": vectors["entity"] * scale, "relations": vectors["relation"] * scale}
 
     def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         return self.environment(task).walk(self.policy(task), pairs, steps, random)

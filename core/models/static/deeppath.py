@@ -20,6 +20,7 @@ from .walks import Walks
 
 _GLOBAL, _EFFICIENCY, _DIVERSITY = 0.1, 0.8, 0.1
 _FAILURE, _INVALID = -0.05, -1.0
+_WIDEST_ODDS = 20  # fainter chances would turn into subnormal numbers, on which a CPU crawls
 _LESSONS = 2000  # paths that the teacher finds
 
 
@@ -34,9 +35,10 @@ class DeepPath(Agent[DeepPathSettings]):
             walk, step = np.nonzero(reward)
             steps = np.stack([walks.entity[walk, step], targets[walk], walks.action[walk, step]])
             entity, target, action = environment.tensor(steps)
-            chosen = environment.offer(policy(entity, target), entity).softmax(dim=1).gather(1, action[:, None])[:, 0]
+            odds = environment.offer(policy(entity, target), entity).log_softmax(dim=1)
             # The floor keeps penalties from pushing an unlikely action down without end.
-            return -((chosen + 1e-3).log() * environment.tensor(reward[walk, step])).sum() / len(targets)
+            chosen = odds.gather(1, action[:, None])[:, 0].exp() + 1e-3
+            return -(chosen.log() * environment.tensor(reward[walk, step])).sum() / len(targets)
 
         def imitate() -> Tensor:
             rows = random.integers(len(taught), size=settings.batch_size)
@@ -94,4 +96,4 @@ class DeepPath(Agent[DeepPathSettings]):
 
 def _odds(network: nn.Module, states: Tensor, entity: Tensor, target: Tensor) -> Tensor:
     odds: Tensor = network(torch.cat([states[entity], states[target] - states[entity]], dim=1))
-    return odds
+    return odds.clamp(min=odds.detach().amax(dim=1, keepdim=True) - _WIDEST_ODDS)

@@ -5,40 +5,51 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+_FIT_WEIGHT, _USUAL_MISS = 3.0, 0.7
+
 
 class QNetwork(nn.Module):
     """Q(s, a) = has(e, a) · worth(s, a), for the state s = (e, target) of Eq. 4.
 
     `has` is the chance that the entity has the relation, which is all that the source task rewards. `worth` is the
-    discounted reward if it does. Both are kept as logits.
+    discounted reward if it does. It starts from how well TransE says the relation would land on the target,
+    -‖e + r - target‖² / 2, and learns how far to trust that. Both are kept as logits.
     """
 
-    def __init__(self, dimension: int, hidden: int, actions: int) -> None:
+    def __init__(self, relations: Tensor, hidden: int) -> None:
+        """`relations` [R, dimension] are TransE's, on the scale of the states."""
         super().__init__()
+        directed = torch.stack([relations, -relations], dim=1).flatten(0, 1)
+        self.moves = nn.Buffer(torch.cat([directed, torch.zeros_like(relations[:1])]), persistent=False)
+        actions, dimension = self.moves.shape
         self.entity = nn.Sequential(nn.Linear(dimension, hidden), nn.ReLU())
         self.has = nn.Linear(hidden, actions)
         self.pair = nn.Sequential(
             nn.Linear(2 * hidden + dimension + 1, hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()
         )
-        self.worth = nn.Linear(hidden, actions)
-        nn.init.constant_(self.has.bias, -3.0)
-        nn.init.zeros_(self.worth.weight)
-        nn.init.constant_(self.worth.bias, -3.0)
+        self.worth, self.trust = nn.Linear(hidden, actions), nn.Linear(hidden, 1, bias=False)
+        for table in (self.worth.weight, self.trust.weight):
+            nn.init.zeros_(table)
+        for bias in (self.has.bias, self.worth.bias):
+            nn.init.constant_(bias, -3.0)  # hopeful values would be slow to unlearn
 
     def forward(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Vectors [B, dimension] to `has` and `worth` [B, actions]."""
-        entity, pair = self._features(here, target)
-        return self.has(entity), self.worth(pair)
+        entity, pair, gap, trust = self._features(here, target)
+        miss = torch.addmm(self.moves.square().sum(dim=1), gap, self.moves.T, alpha=-2)
+        miss += gap.square().sum(dim=1, keepdim=True)
+        return self.has(entity), self.worth(pair) + trust * (_USUAL_MISS - miss / (2 * gap.shape[1]))
 
     def of(self, here: Tensor, target: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
         """`has` and `worth` [B] of one action each, at a fraction of the cost."""
-        entity, pair = self._features(here, target)
-        return _row(self.has, entity, action), _row(self.worth, pair, action)
+        entity, pair, gap, trust = self._features(here, target)
+        fit = _USUAL_MISS - (self.moves[action] - gap).square().mean(dim=1) / 2
+        return _row(self.has, entity, action), _row(self.worth, pair, action) + trust[:, 0] * fit
 
-    def _features(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-        entity = self.entity(here)
-        likeness = 4 * (here * target).mean(dim=1, keepdim=True)
-        return entity, self.pair(torch.cat([entity, self.entity(target), target - here, likeness], dim=1))
+    def _features(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        entity, gap, likeness = self.entity(here), target - here, 4 * (here * target).mean(dim=1, keepdim=True)
+        pair = self.pair(torch.cat([entity, self.entity(target), gap, likeness], dim=1))
+        return entity, pair, gap, _FIT_WEIGHT + self.trust(pair)
 
 
 def _row(layer: nn.Linear, features: Tensor, action: Tensor) -> Tensor:

@@ -23,6 +23,7 @@ _FEWEST_BATCHES = 10  # in an epoch
 
 class Projection(PathFinder[ProjectionSettings]):
     family: ClassVar[Any]
+    dimensions: ClassVar[tuple[str, ...]] = ("embedding_dim", "relation_dim")
 
     def prepare(self, training: View) -> Iterator[Progress]:
         settings, random = self.settings, np.random.default_rng(self.seed)
@@ -56,12 +57,9 @@ class Projection(PathFinder[ProjectionSettings]):
         def build() -> Any:
             graph = KGInfo(*self.shared["sizes"].tolist(), create_inverse_triples=False)
             sizes = dict.fromkeys(self.dimensions, self.settings.dimension)
-            return self.family(triples_factory=graph, random_seed=self.seed, **sizes, **self.options)
+            return self.family(triples_factory=graph, random_seed=self.seed, **sizes)
 
         return restored(build, self.shared, self.seed, self.device)
-
-    dimensions: ClassVar[tuple[str, ...]] = ("embedding_dim", "relation_dim")
-    options: ClassVar[dict[str, Any]] = {}
 
 
 class TransH(Projection):

@@ -19,6 +19,7 @@ class Steps(NamedTuple):
     action: Tensor
     reached: Tensor
     valid: Tensor
+    earned: Tensor  # the discounted reward that the rest of the walk went on to earn
 
 
 class LocalAgents:
@@ -34,10 +35,10 @@ class LocalAgents:
         pairs = random.permutation(task.walkable)
         self._pairs = np.resize(pairs, (-(-len(pairs) // self.agents), self.agents, 2))
         self._entity, self._target = self._fresh_pairs()
-        self._age = environment.tensor(random.integers(settings.training_steps, size=len(self.agent)))
-        self._walk = torch.zeros_like(self._age)
+        self._age = torch.zeros_like(self._entity)
         self._refused = environment.no_actions(len(self.agent))
-        self._replay = self._age.new_zeros(settings.replay, len(self.agent), len(Steps._fields) + 1)
+        self._replay = self._age.new_zeros(settings.replay, len(self.agent), len(Steps._fields) - 1)
+        self._earned = torch.zeros_like(self._replay[..., 0], dtype=torch.float32)
         self._stored = 0
         self._outcomes = self._age.new_zeros(2, len(self.agent))  # arrivals and ended walks
 
@@ -46,9 +47,11 @@ class LocalAgents:
         """Every walker takes one step. One whose walk has ended starts on another of its agent's pairs."""
         environment, entity, target = self.environment, self._entity, self._target
         action, reached, valid = environment.advance(policy, entity, target, self._refused, self.random)
-        self._replay[self._stored % len(self._replay)] = torch.stack(
-            [entity, target, action, reached, valid, self._walk], dim=1
-        )
+        rows = len(self._replay)
+        self._replay[self._stored % rows] = torch.stack([entity, target, action, reached, valid], dim=1)
+        self._earned[self._stored % rows] = 0
+        steps_ago = environment.tensor((self._stored - np.arange(rows)[:, None]) % rows)
+        self._earned += ((steps_ago <= self._age) & (reached == target)) * self.settings.discount**steps_ago
         self._stored += 1
         self._age += 1
         ended = (reached == target) | (action == environment.stop) | (self._age >= self.settings.training_steps)
@@ -57,19 +60,18 @@ class LocalAgents:
         self._entity, self._target = torch.where(ended, source, reached), torch.where(ended, goal, target)
         self._refused &= ~ended[:, None]
         self._age *= ~ended
-        self._walk += ended
 
     def sample(self, agent: int) -> Steps:
-        """A batch drawn evenly from one agent's replay."""
+        """A batch from one agent's replay. Rewards are rare, so a share of it is drawn from successful walks."""
         size, tensor = self.settings.batch_size, self.environment.tensor
-        when = self._stored - 1 - self.random.integers(min(self._stored, len(self._replay)), size=size)
-        walker = tensor(agent + self.agents * self.random.integers(self._each, size=size))
-        entity, target, action, reached, valid, walk = self._replay[tensor(when % len(self._replay)), walker].unbind(1)
-        later = np.minimum(when + self.random.geometric(0.4, size) - 1, self._stored - 1)
-        *_, got_to, _, later_walk = self._replay[tensor(later % len(self._replay)), walker].unbind(1)
-        in_hindsight = tensor(self.random.random(size) < self.settings.hindsight) & (later_walk == walk)
-        target = torch.where(in_hindsight & (got_to != entity), got_to, target)
-        return Steps(entity, target, action, reached, valid.bool())
+        replay, earned = (table[: self._stored, agent :: self.agents] for table in (self._replay, self._earned))
+        places = tensor(self.random.integers(earned.numel(), size=size))
+        if len(successes := earned.flatten().nonzero()[:, 0]):
+            favoured = round(size * self.settings.successes)
+            places[:favoured] = successes[tensor(self.random.integers(len(successes), size=favoured))]
+        row, walker = places // self._each, places % self._each
+        entity, target, action, reached, valid = replay[row, walker].unbind(dim=1)
+        return Steps(entity, target, action, reached, valid.bool(), earned[row, walker])
 
     def take_success(self) -> list[float]:
         """Each agent's share of successful walks since the last call."""

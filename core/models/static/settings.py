@@ -52,7 +52,8 @@ class TmaPathSettings(AgentSettings):
     loss: Literal["cross_entropy", "squared"] = Field("cross_entropy", description="Between Q and its target")
     replay: int = Field(100, ge=1, le=10_000, description="Latest batches of steps that the replays hold")
     target_period: int = Field(5, ge=1, description="Updates between two copies to the target network")
-    hindsight: float = Field(0.0, ge=0, le=1, description="Share of replayed steps aimed at where the walk got to")
+    successes: float = Field(0.25, ge=0, le=1, description="Share of replayed steps drawn from successful walks")
+    monte_carlo: float = Field(0.5, ge=0, le=1, description="Weight in the target of what the walk went on to earn")
     pretrain_epochs: int = Field(6, ge=1, description="Epochs of the source task")
     pretrain_batch_size: int = Field(256, ge=1, le=65536, description="Entities in one update of the source task")
     pretrain_learning_rate: float = Field(0.01, gt=0, le=1, description="Adam's step size in the source task")
@@ -67,6 +68,8 @@ class TmaPathSettings(AgentSettings):
             "batch_size": 64,
             "learning_rate": 0.001,
             "loss": "squared",
+            "successes": 0.0,
+            "monte_carlo": 0.0,
         }
     }
 
@@ -76,7 +79,6 @@ class DeepPathSettings(AgentSettings):
     batch_size: int = Field(64, ge=1, le=65536, description="Walks that one update learns from")
     pretrain: bool = Field(True, description="First imitate paths from breadth-first search")
     pretrain_updates: int = Field(100, ge=1, description="Updates of that imitation")
-    learning_rate: float = Field(0.001, gt=0, le=1, description="Adam's step size")
 
 
 class RandomWalkerSettings(SearcherSettings):
@@ -102,7 +104,7 @@ class TransESettings(VectorSettings):
 
 class ProjectionSettings(VectorSettings):
     dimension: int = Field(32, ge=2, le=1024, description="Size of an entity's vector")
-    vector_epochs: int = Field(20, ge=1, description="Passes over the training facts that learn the vectors")
+    vector_epochs: int = Field(10, ge=1, description="Passes over the training facts that learn the vectors")
     batch_size: int = Field(4096, ge=1, le=65536, description="Facts that one update learns from")
     learning_rate: float = Field(0.02, gt=0, le=1, description="Adam's step size")
 

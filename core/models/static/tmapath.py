@@ -21,7 +21,7 @@ from .settings import TmaPathSettings
 from .task import Task
 
 _FEWEST_BATCHES = 50  # in an epoch of the source task; a small graph is gone through several times
-_LEAST_GREED = 0.15  # of the global agent's; the local agents' are spread evenly between, in logarithms
+_GREED_RANGE = (0.25, 1.67)  # the local agents', as multiples of the global agent's
 
 
 class TmaPath(Agent[TmaPathSettings]):
@@ -33,7 +33,7 @@ class TmaPath(Agent[TmaPathSettings]):
     def _learn_source_task(self, whole: Task) -> Iterator[Progress]:
         """Section 3.2.1: one step, with reward 1 for a relation that the entity has."""
         settings, random, states = self.settings, np.random.default_rng(self.seed), self.states
-        environment, network = Environment(whole, self.device), self._network(whole, {})
+        environment, network = Environment(whole, self.device), self._network({})
         known, size = np.flatnonzero(np.diff(whole.index.offsets)), settings.pretrain_batch_size
         batches = max(len(known) // size, _FEWEST_BATCHES)
         optimiser = torch.optim.Adam(network.parameters(), settings.pretrain_learning_rate, fused=True)
@@ -52,12 +52,12 @@ class TmaPath(Agent[TmaPathSettings]):
     def learn_to_walk(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
         """Section 3.2.2. Agents take turns: a gradient from one's replay updates the global network, which all copy."""
         settings, states, environment = self.settings, self.states, self.environment(task)
-        online = self._network(task, self.shared)  # the transfer
+        online = self._network(self.shared)  # the transfer
         self.learned |= weights_of(online)
         if not settings.finetune:
             return
         target, agents = deepcopy(online), LocalAgents(task, environment, settings, random)
-        greed = settings.greed * _LEAST_GREED ** (1 - (agents.agent + 0.5) / settings.agents)
+        greed = settings.greed * np.geomspace(*_GREED_RANGE, 2 * settings.agents + 1)[2 * agents.agent + 1]
         explore = partial(self._odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
         optimiser = torch.optim.Adam(online.parameters(), settings.learning_rate, fused=True)
         schedule = _falling(optimiser, settings.epochs * settings.updates)
@@ -87,6 +87,8 @@ class TmaPath(Agent[TmaPathSettings]):
             y = double_dqn_target(
                 arrived.float(), ended, choice, lambda a: q_value(*target.of(reached, goal, a)), self.settings.discount
             )
+            # The state cannot tell a walk that is following a rule from one that strayed there; its outcome can.
+            y = y.lerp(steps.earned, self.settings.monte_carlo)
         has, worth = online.of(states[steps.entity], goal, steps.action)
         if self.settings.loss == "squared":
             return (y - q_value(has, worth)).square().mean()
@@ -94,20 +96,20 @@ class TmaPath(Agent[TmaPathSettings]):
         return cross_entropy(has, valid) + cross_entropy(worth, y, weight=valid)
 
     def policy(self, task: Task) -> Policy:
-        return partial(self._odds, self._network(task, self.learned), self.states, self.settings.greed)
+        return partial(self._odds, self._network(self.learned), self.states, self.settings.greed)
 
     @torch.no_grad()
     def action_values(self, task: Task, states: Ints) -> tuple[str, Floats]:
         here, goal = self.states[self.environment(task).tensor(states)].unbind(dim=1)
-        return "Q-value", q_value(*self._network(task, self.learned)(here, goal)).double().cpu().numpy()
+        return "Q-value", q_value(*self._network(self.learned)(here, goal)).double().cpu().numpy()
 
     @staticmethod
     def _odds(network: QNetwork, states: Tensor, greed: Tensor | float, entity: Tensor, target: Tensor) -> Tensor:
         has, worth = network(states[entity], states[target])
         return log_odds(has, worth, greed)
 
-    def _network(self, task: Task, checkpoint: Arrays) -> QNetwork:
-        build = partial(QNetwork, self.settings.dimension, self.settings.hidden, task.actions)
+    def _network(self, checkpoint: Arrays) -> QNetwork:
+        build = partial(QNetwork, torch.from_numpy(self.shared["relations"]), self.settings.hidden)
         return restored(build, checkpoint, self.seed, self.device)
 
 
