@@ -32,8 +32,7 @@ def build_index(edges: Ints, major: Ints, majors: int, minor: Ints | None = None
         minor = np.ascontiguousarray(minor)
         order, _ = _counting_sort(order, minor, minors)
     order, offsets = _counting_sort(order, np.ascontiguousarray(major), majors)
-    columns = [np.empty(len(edges), dtype) for dtype in (np.int64, np.int32, np.int32)]
-    index = Index(offsets, *columns, order)  # type: ignore[call-arg]
+    index = Index(offsets, np.empty_like(minor), np.empty_like(order), np.empty_like(order), order)
     _fill(index, edges, minor)
     return index
 

@@ -4,8 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba compiles a callee again for each literal and integer width that it is given. This makes them all one type.
+wide = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
@@ -23,7 +27,7 @@ def inlined(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     # Cached code records its module, which is core.* in the app and chronopath.core.* in users' programs.
     # The cache file is named after __qualname__, so this keeps the two apart.
     function.__qualname__ += "_" + function.__module__.partition(".")[0]

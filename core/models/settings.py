@@ -16,7 +16,7 @@ class Settings(BaseModel):
     @classmethod
     def resolve(cls, preset: str, changes: Mapping[str, Any], inherited: Mapping[str, Any]) -> Self:
         """The user's changes, over the preset, over what is `inherited` from the data, over the defaults."""
-        presets = {"default": {}} | cls.presets
+        presets: dict[str, dict[str, Any]] = {"default": {}} | cls.presets
         if preset not in presets:
             raise ChronopathError(f"This model has no preset {preset!r}. It has: {', '.join(presets)}.")
         if unknown := changes.keys() - cls.model_fields.keys():

@@ -35,7 +35,7 @@ def dots(vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
         return (vectors @ table.T).gather(1, rows)
     if table.is_cuda:  # cuSPARSE asks for sorted rows, and a GPU has the bandwidth for the plain form
         return (lookup(table, rows) @ vectors[:, :, None])[:, :, 0]
-    result: Tensor = _SampledDots.apply(vectors.contiguous(), table, rows)
+    result: Tensor = _SampledDots.apply(vectors.contiguous(), table, rows)  # type: ignore[no-untyped-call]
     return result
 
 

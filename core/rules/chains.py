@@ -11,7 +11,7 @@ import numpy as np
 
 from ..graph.facts import Ints
 from ..graph.index import Index, bisect, minor_of, pack, span, time_of
-from ..graph.kernel import inlined, inner, kernel
+from ..graph.kernel import inlined, inner, kernel, wide
 
 _NO_FACT = -1
 _SEARCH_COST = 4  # a binary search, in edges read
@@ -47,7 +47,7 @@ def follow(chains: Chains, scratch: Scratch, body: Ints, start: int, banned: int
     row = size = 0
     for edge in range(chains.starts[start], chains.starts[start + 1]):
         if index.edge[edge] >> 1 != banned:
-            frontier[0, size] = pack(np.int64(index.target[edge]), time_of(index.key[edge]))
+            frontier[0, size] = pack(wide(index.target[edge]), time_of(index.key[edge]))
             size += 1
     work = size
     for hop in range(1, len(body)):
@@ -61,7 +61,7 @@ def follow(chains: Chains, scratch: Scratch, body: Ints, start: int, banned: int
             while edge > done and index.key[edge - 1] >= oldest:
                 edge -= 1
                 if index.edge[edge] >> 1 != banned:
-                    frontier[1 - row, found] = pack(np.int64(index.target[edge]), time_of(index.key[edge]))
+                    frontier[1 - row, found] = pack(wide(index.target[edge]), time_of(index.key[edge]))
                     found += 1
             done = stop
         work += _SEARCH_COST * size + found
@@ -89,7 +89,7 @@ def _sort(values: Ints, size: int) -> None:
 @inlined
 def find_targets(chains: Chains, scratch: Scratch, body: Ints, start: int) -> int:
     """Put the distinct y of a start's occasions in scratch.targets, and return their number."""
-    row, size = follow(chains, scratch, body, start, np.int64(_NO_FACT))
+    row, size = follow(chains, scratch, body, start, wide(_NO_FACT))
     scratch.counters[0] += 1
     found = 0
     for place in range(size):
@@ -119,7 +119,7 @@ def find_heads(chains: Chains, scratch: Scratch, body: Ints, start: int, y: int)
             for step in body:
                 confirms &= step >> 1 != head >> 1
         if not confirms:  # the fact may be a link of the chain: it counts only if a chain exists without it
-            row, size = follow(chains, scratch, body, start, np.int64(pairs.edge[edge] >> 1))
+            row, size = follow(chains, scratch, body, start, wide(pairs.edge[edge] >> 1))
             for place in range(size):
                 confirms |= minor_of(scratch.frontier[row, place]) == y
         if confirms:
@@ -165,7 +165,7 @@ def tally(chains: Chains, scratch: Scratch, body: Ints, effort: int) -> float:
             return float(visit / starts)
         start = first + (offset + visit * stride) % starts
         t1 = time_of(chains.by_relation.key[chains.starts[start]])
-        snapshot = bisect(chains.snapshot_starts, np.int64(1), len(chains.snapshot_starts), t1) - 1
+        snapshot = bisect(chains.snapshot_starts, wide(1), len(chains.snapshot_starts), t1) - 1
         for place in range(find_targets(chains, scratch, body, start)):
             scratch.examined[snapshot] += 1
             for head in range(find_heads(chains, scratch, body, start, scratch.targets[place])):

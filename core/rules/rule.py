@@ -66,7 +66,7 @@ class RuleTable:
 
     @cached_property
     def length(self) -> Ints:
-        return np.count_nonzero(self.body != NO_STEP, axis=1).astype(np.int64)
+        return np.asarray(np.count_nonzero(self.body != NO_STEP, axis=1), dtype=np.int64)
 
     @cached_property
     def support(self) -> Ints:

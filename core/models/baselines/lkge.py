@@ -21,8 +21,8 @@ class LkgeSettings(TransESettings):
 class Lkge(Translation[LkgeSettings]):
     def __init__(self, settings: LkgeSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
-        self.entity_facts = nn.Buffer(torch.zeros(0))  # how many training edges each has had in earlier snapshots
-        self.relation_facts = nn.Buffer(torch.zeros(0))
+        self.entity_facts: Tensor = nn.Buffer(torch.zeros(0))  # training edges in earlier snapshots
+        self.relation_facts: Tensor = nn.Buffer(torch.zeros(0))
         self._before: tuple[Tensor, Tensor]  # entities and relations as the snapshot began
 
     def grow(self, view: View) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from pydantic import Field
-from torch import nn
+from torch import Tensor, nn
 
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Floats, Ints, Query, ranges
 from ...graph.index import MAX_TIME, spans
@@ -35,8 +35,8 @@ class TLogic(Reasoner[TLogicSettings]):
 
     def __init__(self, settings: TLogicSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
-        self.rules = nn.Buffer(torch.zeros(0, 1 + _LONGEST, dtype=torch.int64))  # head, then body
-        self.confidence = nn.Buffer(torch.zeros(0, dtype=torch.float64))
+        self.rules: Tensor = nn.Buffer(torch.zeros(0, 1 + _LONGEST, dtype=torch.int64))  # head, then body
+        self.confidence: Tensor = nn.Buffer(torch.zeros(0, dtype=torch.float64))
 
     def grow(self, view: View) -> None:
         """Rules name no entity."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask
 from ...graph.index import minor_of, pack
-from ...graph.kernel import inlined, inner
+from ...graph.kernel import inlined, inner, wide
 from ...rules.rule import NO_STEP
 from .history import SCALES, Ask, History, Searches, Singles, add_counts, age_of
 from .ruled import LONGEST, Guides, follow_rules
@@ -91,13 +91,13 @@ def _gather(
     out: Evidence[np.ndarray],
 ) -> tuple[int, int]:
     width = out.candidate.shape[1]
-    link_count = chain_count = np.int64(0)
+    link_count = chain_count = wide(0)
     for query in range(len(queries)):
         # Under forecast a query's own fact is beyond its horizon already.
         own = -1 if history.lag else hidden[query]
         ask = Ask(queries[query, 0], queries[query, 1], queries[query, 2], own >> 1)
         answer = edges[own, OBJECT] if own >= 0 else -1
-        ruled = follow_rules(history, guides, ask, tallies.ruled) if chains else np.int64(0)
+        ruled = follow_rules(history, guides, ask, tallies.ruled) if chains else wide(0)
         count = shortlist(history, tallies, ask, out.candidate[query], chains > 0, ruled)
         out.circle[query] = tallies.circle[0]
         chosen = out.candidate[query, :count]
@@ -109,7 +109,7 @@ def _gather(
         surroundings, searches = out.surroundings[query, :count], tallies.searches
         for slot, entity in enumerate(chosen):
             searches.major[slot], searches.minor[slot] = ask.subject, entity
-        add_counts(history, history.by_pair, searches, ask.time, surroundings, np.int64(0))
+        add_counts(history, history.by_pair, searches, ask.time, surroundings, wide(0))
         limit = link_count + width * _LINKS_PER_CANDIDATE
         for slot, entity in enumerate(chosen):
             link_count = _links(history, ask, entity, searches.end[slot], query * width + slot, out, link_count, limit)
@@ -130,13 +130,13 @@ def _describe(
     latest: Ints,
 ) -> None:
     """How active entities [n] are, at all and with `relation`, and what each last did with someone else."""
-    index = history.by_source.index
+    index = history.by_source.edges
     for row, entity in enumerate(entities):
         searches.major[row], searches.minor[row] = relation, entity
-    add_counts(history, history.by_relation, searches, ask.time, out, np.int64(SCALES))
+    add_counts(history, history.by_relation, searches, ask.time, out, wide(SCALES))
     for row, entity in enumerate(entities):
         searches.major[row], searches.minor[row] = entity, 0
-    add_counts(history, history.by_source, searches, ask.time, out, np.int64(0))
+    add_counts(history, history.by_source, searches, ask.time, out, wide(0))
     for row, entity in enumerate(entities):
         forwards, backwards = entity == ask.subject, entity == answer
         if answer >= 0 and (forwards or backwards):  # take the hidden fact, of age 0, back out
@@ -169,7 +169,7 @@ def _surround(
     if history.grouped:
         for slot, entity in enumerate(chosen):
             searches.major[slot], searches.minor[slot] = ask.subject, history.group[entity]
-        add_counts(history, history.to_group, searches, ask.time, out, np.int64(0))
+        add_counts(history, history.to_group, searches, ask.time, out, wide(0))
         for column, group in ((SCALES, own), (2 * SCALES, circle)):
             for slot, entity in enumerate(chosen):
                 searches.major[slot], searches.minor[slot] = group, entity
@@ -192,7 +192,7 @@ def _links(
     history: History, ask: Ask, entity: int, edge: int, place: int, found: Evidence[np.ndarray], count: int, limit: int
 ) -> int:
     """One item for each relation among the pair's edges before `edge`: the latest few, and the query's own."""
-    index, first, unread, link, out = history.by_pair.index, count, LINK_FACTS, found.link, found.link_features
+    index, first, unread, link, out = history.by_pair.edges, count, LINK_FACTS, found.link, found.link_features
     while unread and edge > index.offsets[ask.subject] and minor_of(index.key[edge - 1]) == entity:
         edge -= 1
         if index.edge[edge] >> 1 == ask.hidden:
@@ -232,7 +232,7 @@ def _chains(
 ) -> int:
     """The chains that rules found; then, up to `most`, the best to the candidates with most common neighbours."""
     first = count
-    for found in range(ruled + rank(tallies, np.int64(TWO_HOPS), min(most, len(tallies.best)), np.int64(CHOSEN))):
+    for found in range(ruled + rank(tallies, wide(TWO_HOPS), min(most, len(tallies.best)), wide(CHOSEN))):
         if count - first == most:
             break
         row, features = out.chain[count], out.chain_features[count]

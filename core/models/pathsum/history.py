@@ -28,7 +28,7 @@ class Ask(NamedTuple):
 
 
 class Counts(NamedTuple):
-    index: Index
+    edges: Index
     running: Singles  # [edges, SCALES], the decayed count of each (major, minor) just after each edge
 
 
@@ -121,7 +121,7 @@ def add_counts(history: History, counts: Counts, searches: Searches, now: int, o
 
     The binary searches advance together, so that their waits for memory overlap.
     """
-    offsets, keys, (major, minor, end, left) = counts.index.offsets, counts.index.key, searches
+    offsets, keys, (major, minor, end, left) = counts.edges.offsets, counts.edges.key, searches
     latest, longest = pack(0, now - history.lag), 0
     for row in range(len(out)):
         end[row] = offsets[major[row]]

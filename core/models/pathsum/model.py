@@ -22,7 +22,8 @@ from .paths import weighed_paths
 from .ruled import LONGEST, RULES_PER_HEAD, Guides, best_rules
 from .shortlist import Tallies, new_tallies
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _MOST_EPOCHS = 20
 _UPDATES, _MIN_BATCH = 300, 96  # few queries make smaller batches, towards this many updates
 _SPREAD = 0.1  # of a new relation's vectors
@@ -36,8 +37,8 @@ class PathSum(Reasoner[PathSumSettings]):
     def __init__(self, settings: PathSumSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
         self.network = Network(settings.dimension)
-        self.rule_body = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, LONGEST, dtype=torch.int64))
-        self.rule_confidence = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, dtype=torch.float64))
+        self.rule_body: Tensor = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, LONGEST, dtype=torch.int64))
+        self.rule_confidence: Tensor = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, dtype=torch.float64))
         self.popularity = nn.Buffer(torch.zeros(0, dtype=torch.float64))  # orders the entities that are no candidate
 
     def grow(self, view: View) -> None:

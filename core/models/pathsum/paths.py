@@ -45,8 +45,8 @@ def weighed_paths(
             yield Path(answer, float(chain_share[item]), "chain", as_edges(hops[hops != NO_STEP]))
         if found.grouped[0, slot]:
             groups = [group for group in (history.group[query.subject], found.circle[0]) if group >= 0]
-            dealings = [edges_of(history.from_group.index, group, answer) for group in groups]
-            dealings.append(edges_of(history.to_group.index, query.subject, history.group[answer]))
+            dealings = [edges_of(history.from_group.edges, group, answer) for group in groups]
+            dealings.append(edges_of(history.to_group.edges, query.subject, history.group[answer]))
             # Edges are numbered in time order.
             facts = np.setdiff1d(np.concatenate(dealings), pair)[::-1]
             yield Path(answer, float(group_share[slot]), "group", as_edges(facts))

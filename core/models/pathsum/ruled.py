@@ -6,7 +6,7 @@ import numpy as np
 
 from ...graph.facts import Floats, Ints
 from ...graph.index import span, time_of
-from ...graph.kernel import inlined, inner
+from ...graph.kernel import inlined, inner, wide
 from ...rules.rule import NO_STEP, RuleTable
 from .history import Ask, History
 
@@ -35,7 +35,7 @@ def best_rules(table: RuleTable, heads: int) -> tuple[Ints, Floats]:
 @inner
 def follow_rules(history: History, guides: Guides, ask: Ask, chains: Ints) -> int:
     """Fill chains [MOST_CHAINS, 2 + LONGEST] with (rule, end, edges), one for each rule and end. Returns how many."""
-    index, count = history.by_relation.index, 0
+    index, count = history.by_relation.edges, 0
     for rule in range(RULES_PER_HEAD):
         body = guides.body[ask.relation, rule]
         if guides.confidence[ask.relation, rule] == 0 or max(body[0], body[1], body[2]) >= len(index.offsets) - 1:
@@ -68,7 +68,7 @@ def follow_rules(history: History, guides: Guides, ask: Ask, chains: Ints) -> in
 @inner
 def _latest(history: History, ask: Ask, relation: int, entity: int, last: int, window: int) -> range:
     """Positions of the latest few edges, the latest first. A hidden fact among them takes up no place."""
-    index = history.by_relation.index
+    index = history.by_relation.edges
     start, stop = span(index, relation, entity, last - window, last)
     edge, wanted = stop, _BRANCHES
     while wanted and edge > start:
@@ -79,8 +79,8 @@ def _latest(history: History, ask: Ask, relation: int, entity: int, last: int, w
 
 @inlined
 def _after(history: History, ask: Ask, relation: int, position: int, window: int) -> range:
-    index = history.by_relation.index
-    return _latest(history, ask, relation, np.int64(index.target[position]), time_of(index.key[position]), window)
+    index = history.by_relation.edges
+    return _latest(history, ask, relation, wide(index.target[position]), time_of(index.key[position]), window)
 
 
 @inlined

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...graph.facts import Ints
+from ...graph.facts import Floats, Ints
 from ...graph.index import Index, minor_of
-from ...graph.kernel import inlined, inner
+from ...graph.kernel import inlined, inner, wide
 from .history import Ask, History, Searches, Singles, age_of, end_of
 from .ruled import LONGEST, MOST_CHAINS
 
@@ -29,7 +29,7 @@ class Tallies(NamedTuple):
     size: Ints  # [kinds]
     first_edge: Ints  # [entities], the subject's latest edge to each neighbour
     chain: Ints  # [entities, 2], the best two edges to each entity
-    chain_score: Singles
+    chain_score: Floats
     slot: Ints  # [entities], 1 + the place among the candidates
     best: Ints
     circle: Ints  # [1]
@@ -47,7 +47,7 @@ def new_tallies(entities: int, candidates: int) -> Tallies:
         size=integers(_KINDS),
         first_edge=integers(entities),
         chain=integers(entities, 2),
-        chain_score=np.zeros(entities, dtype=np.float32),
+        chain_score=np.zeros(entities),
         slot=integers(entities),
         best=integers(max(candidates, _MIDDLES)),
         circle=integers(1),
@@ -78,7 +78,7 @@ def _read(
         edge -= 1
         if index.edge[edge] >> 1 != ask.hidden:
             most -= 1
-            target = np.int64(index.target[edge])
+            target = wide(index.target[edge])
             weight = history.recency[age_of(index.key[edge], ask.time, history.per_step)]
             if _add(tallies, kind, target, weight, index.relation[edge] == ask.relation) and kind == NEIGHBOURS:
                 tallies.first_edge[target] = index.edge[edge]
@@ -107,8 +107,8 @@ def rank(tallies: Tallies, kind: int, most: int, among: int) -> int:
 @inner
 def _two_hops(history: History, tallies: Tallies, ask: Ask) -> None:
     """A random walk's view: each middle passes its share on, divided among its latest edges."""
-    index = history.by_source.index
-    middles, total = rank(tallies, np.int64(NEIGHBOURS), np.int64(_MIDDLES), np.int64(EVERYONE)), 0.0
+    index = history.by_source.edges
+    middles, total = rank(tallies, wide(NEIGHBOURS), wide(_MIDDLES), wide(EVERYONE)), 0.0
     for place in range(middles):
         total += tallies.score[tallies.best[place], NEIGHBOURS, RANKING]
     for place in range(middles):
@@ -120,9 +120,9 @@ def _two_hops(history: History, tallies: Tallies, ask: Ask) -> None:
             if index.edge[edge] >> 1 == ask.hidden:
                 continue
             most -= 1
-            target = np.int64(index.target[edge])
+            target = wide(index.target[edge])
             if target != ask.subject and target != middle:
-                weight = np.float32(share * history.recency[age_of(index.key[edge], ask.time, history.per_step)])
+                weight = share * history.recency[age_of(index.key[edge], ask.time, history.per_step)]
                 new = _add(tallies, TWO_HOPS, target, weight, index.relation[edge] == ask.relation)
                 if new or weight > tallies.chain_score[target]:
                     tallies.chain_score[target] = weight
@@ -140,27 +140,25 @@ def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_ho
                 tallies.score[entity, kind, column] = 0
         tallies.size[kind] = 0
 
-    none, own = np.int64(0), history.group[ask.subject]
-    neighbours, popular, group, circle = np.int64(NEIGHBOURS), np.int64(POPULAR), np.int64(GROUP), np.int64(CIRCLE)
-    _read(history, tallies, ask, neighbours, history.by_source.index, ask.subject, none, np.int64(_READ_SUBJECT))
-    _read(
-        history, tallies, ask, neighbours, history.by_relation.index, ask.relation, ask.subject, np.int64(_READ_REPEATS)
-    )
-    _read(history, tallies, ask, popular, history.of_relation, ask.relation, none, np.int64(_READ_RELATION))
+    none, own = wide(0), history.group[ask.subject]
+    neighbours, popular, group, circle = wide(NEIGHBOURS), wide(POPULAR), wide(GROUP), wide(CIRCLE)
+    _read(history, tallies, ask, neighbours, history.by_source.edges, ask.subject, none, wide(_READ_SUBJECT))
+    _read(history, tallies, ask, neighbours, history.by_relation.edges, ask.relation, ask.subject, wide(_READ_REPEATS))
+    _read(history, tallies, ask, popular, history.of_relation, ask.relation, none, wide(_READ_RELATION))
     if two_hops:
         _two_hops(history, tallies, ask)
     for place in range(ruled):
         _add(tallies, RULED, tallies.ruled[place, 1], 1 / (1 + place), False)
     tallies.circle[0] = -1
     if history.grouped:
-        _read(history, tallies, ask, group, history.of_group, own, none, np.int64(_READ_GROUP))
+        _read(history, tallies, ask, group, history.of_group, own, none, wide(_READ_GROUP))
         for place in range(tallies.size[NEIGHBOURS]):
             entity = tallies.met[NEIGHBOURS, place]
             if history.group[entity] != own:
                 _add(tallies, GROUPS, history.group[entity], tallies.score[entity, NEIGHBOURS, RANKING], False)
-        if rank(tallies, np.int64(GROUPS), np.int64(1), np.int64(EVERYONE)):
+        if rank(tallies, wide(GROUPS), wide(1), wide(EVERYONE)):
             tallies.circle[0] = tallies.best[0]
-            _read(history, tallies, ask, circle, history.of_group, tallies.circle[0], none, np.int64(_READ_GROUP))
+            _read(history, tallies, ask, circle, history.of_group, tallies.circle[0], none, wide(_READ_GROUP))
 
     # Each kind takes its share of the places that the earlier kinds left.
     count = 0
@@ -173,7 +171,7 @@ def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_ho
         (POPULAR, 1.0),
         (NEIGHBOURS, 1.0),
     ):
-        for place in range(rank(tallies, kind, int(share * (len(chosen) - count)), np.int64(OTHERS))):
+        for place in range(rank(tallies, kind, int(share * (len(chosen) - count)), wide(OTHERS))):
             chosen[count] = tallies.best[place]
             count += 1
             tallies.slot[tallies.best[place]] = count

@@ -90,5 +90,5 @@ def _cluster(scheduler: str) -> Iterator[tuple[Executor, Launcher]]:
         from distributed import Client
     except ImportError:
         raise ChronopathError("--scheduler needs Dask. Install it with: pip install distributed") from None
-    with Client(scheduler, timeout=_CONNECT_SECONDS) as client:
+    with Client(scheduler, timeout=_CONNECT_SECONDS) as client:  # type: ignore[no-untyped-call]
         yield client.get_executor(pure=False), subprocess.run
