@@ -1,0 +1,25 @@
+import json
+import zipfile
+
+import pytest
+
+from core.runs.config import FORMAT_VERSION
+from core.runs.results import breakdown, missing_cells
+from core.runs.run import Run
+from core.runs.update import Order, prepare_update
+from core.runs.worker import work
+from core.storage import ROOT
+from tests.fixtures.make import observed
+from tests.user.logs import log, upload
+
+
+@pytest.mark.parametrize("model", ["walker", "pathsum"])
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_stored_run_opens_answers_as_it_did_and_keeps_learning(version, model, tmp_path):
+    with zipfile.ZipFile(ROOT / "tests" / "fixtures" / f"format-{version}.zip") as archive:
+        archive.extractall(tmp_path)
+    run, then = Run(tmp_path / model), json.loads((tmp_path / f"{model}.json").read_bytes())
+    assert (run.config.format, run.status(), run.dataset.snapshots) == (version, "finished", 2)
+    assert observed(run) == {key: pytest.approx(value, rel=1e-4) for key, value in then.items()}
+    work(run, order=Order(prepare_update(run, upload(log(range(30, 40), 5, 14))), fill=True))
+    assert run.learned() == 3 and not missing_cells(run) and breakdown(run)["novelty"]
