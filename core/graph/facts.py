@@ -5,7 +5,8 @@ relation: 2r follows relation r and 2r + 1 goes against it, so new relations nev
 Fact f gives edges 2f and 2f + 1. A static graph has time 0 throughout.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,30 @@ class Edge(NamedTuple):
         relation, inverse = divmod(self.relation, 2)
         subject, object_ = (self.target, self.source) if inverse else (self.source, self.target)
         return Fact(subject, relation, object_, self.time)
+
+
+class Edges(Sequence[Edge]):
+    """Rows [n, 4] read as edges one at a time. A path can hold thousands, of which a reader sees a few."""
+
+    def __init__(self, rows: Ints) -> None:
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, which: int) -> Edge: ...
+    @overload
+    def __getitem__(self, which: slice) -> tuple[Edge, ...]: ...
+    def __getitem__(self, which: int | slice) -> Edge | tuple[Edge, ...]:
+        rows = self._rows[which].tolist()
+        return tuple(map(Edge._make, rows)) if isinstance(which, slice) else Edge(*rows)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Edges) and np.array_equal(self._rows, other._rows)
+
+    def __hash__(self) -> int:
+        return hash(self._rows.tobytes())
 
 
 class Query(NamedTuple):

@@ -30,10 +30,11 @@ class Names(tuple[str, ...]):
         return [fold(name) for name in self]
 
     def search(self, text: str, limit: int = 20) -> list[int]:
-        """Names that hold `text`, shortest first, then the nearest misspellings."""
+        """Names that hold `text`, at the start of a word and shortest first, then the nearest misspellings."""
         wanted = fold(text)
         holding = [number for number, name in enumerate(self._folded) if wanted in name]
-        holding.sort(key=lambda number: (not self._folded[number].startswith(wanted), len(self[number])))
+        word = re.compile(rf"(?<!\w){re.escape(wanted)}")
+        holding.sort(key=lambda number: (not word.search(self._folded[number]), len(self[number])))
         if len(holding) >= limit:
             return holding[:limit]
         near = process.extract(wanted, self._folded, scorer=fuzz.ratio, limit=limit, score_cutoff=60)

@@ -1,5 +1,6 @@
 """What a reasoner hands back: probabilities, and the evidence behind them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -59,7 +60,7 @@ class Path:
     answer: int
     probability: float
     kind: PathKind
-    edges: tuple[Edge, ...]
+    edges: Sequence[Edge]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """An answered query, with its reasons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,7 @@ class Reason:
 
     probability: float
     kind: PathKind
-    edges: tuple[Edge, ...]
+    edges: Sequence[Edge]
     rule: Rule | None
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -36,6 +38,18 @@ def test_a_what_if_leaves_the_view_alone_and_stays_in_time_order():
     assert len(edited.facts) == len(before)
     assert edited.row_of(gone) is None
     assert edited.row_of(new) == 0
+
+
+facts = st.builds(Fact, st.integers(0, 5), st.integers(0, 2), st.integers(0, 5), st.integers(-1, 4))
+
+
+@given(st.lists(st.integers(0, 39), max_size=5), st.lists(facts, max_size=5))
+def test_a_patched_index_is_the_one_that_sorting_gives(rows, added):
+    view = random_dataset(facts=150, entities=6, times=4).view(0)
+    edited = view.edited([Fact(*view.facts[row].tolist()) for row in rows], added)
+    for columns in [("source",), ("relation", "source"), ("source", "target group"), ("source group", "target")]:
+        for patched, sorted_ in zip(edited.index(*columns), replace(edited).index(*columns), strict=True):
+            assert (patched.dtype, patched.tolist()) == (sorted_.dtype, sorted_.tolist())
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
-from ...graph.index import TIME_BITS, Index, bisect, build_index, minor_of, pack, time_of
+from ...graph.facts import Ints
+from ...graph.index import TIME_BITS, Index, bisect, minor_of, pack, time_of
 from ...graph.kernel import inlined, inner, kernel
 from ...graph.view import View
 
@@ -49,25 +50,23 @@ class History(NamedTuple):
 
 
 def history_of(view: View, step: float, grouped: bool) -> History:
-    edges, group = view.edges, view.groups.group
-    groups = int(group.max()) + 1
-    grouped = grouped and groups < view.entities  # or every entity is alone in its group
+    group = view.groups.group
+    grouped = grouped and int(group.max()) + 1 < view.entities  # or every entity is alone in its group
+    shared = view if grouped else replace(view, facts=view.facts[:0])
     age = np.arange(_OLDEST + 1)
     decay = np.exp(-np.minimum(age[:, None] / LIFETIMES, 30)).astype(np.float32)
 
     def counts(index: Index) -> Counts:
         return Counts(index, _running(index, decay, 1 / step))
 
-    shared = edges if grouped else edges[:0]
-    source, target = shared[:, SUBJECT], shared[:, OBJECT]
     builders: dict[str, Callable[[], Counts | Index]] = {
         "by_pair": lambda: counts(view.by_pair),
-        "from_group": lambda: counts(build_index(shared, group[source], groups, target, view.entities)),
-        "to_group": lambda: counts(build_index(shared, source, view.entities, group[target], groups)),
+        "from_group": lambda: counts(shared.index("source group", "target")),
+        "to_group": lambda: counts(shared.index("source", "target group")),
         "by_relation": lambda: counts(view.by_relation),
         "by_source": lambda: counts(view.by_source),
-        "of_relation": lambda: build_index(edges, edges[:, RELATION], 2 * view.relations),
-        "of_group": lambda: build_index(shared, group[source], groups),
+        "of_relation": lambda: view.index("relation"),
+        "of_group": lambda: shared.index("source group"),
     }
     with ThreadPoolExecutor(_THREADS) as threads:  # a what-if waits for all of these
         built: dict[str, Any] = dict(zip(builders, threads.map(lambda build: build(), builders.values()), strict=True))

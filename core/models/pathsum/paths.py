@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...graph.facts import RELATION, Edge, Floats, Ints, Query
+from ...graph.facts import RELATION, Edge, Edges, Floats, Ints, Query
 from ...graph.index import MAX_TIME, Index, span
 from ...graph.view import View
 from ...rules.rule import NO_STEP
@@ -49,4 +49,4 @@ def weighed_paths(
             dealings.append(edges_of(history.to_group.edges, query.subject, history.group[answer]))
             # Edges are numbered in time order.
             facts = np.setdiff1d(np.concatenate(dealings), pair)[::-1]
-            yield Path(answer, float(group_share[slot]), "group", as_edges(facts))
+            yield Path(answer, float(group_share[slot]), "group", Edges(view.edges[facts]))
