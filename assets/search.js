@@ -19,6 +19,7 @@ function buildSearch(root) {
     if (fresh && root.entered && matches.length) return choose(matches[0]);
     list.hidden = document.activeElement !== input || (typed === null && !list.children.length);
     input.ariaExpanded = !list.hidden;
+    list.classList.toggle("upwards", input.getBoundingClientRect().top > 0.6 * innerHeight);
     if (!fresh) return;
     list.replaceChildren(
       ...matches.map((name, place) =>

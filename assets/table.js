@@ -9,9 +9,11 @@ function drawTable(root, data, onPick) {
     const row = body.insertRow();
     for (const { cells, numeric, bars } of data.columns) {
       const short = cells.every((text) => text.length <= 16);
+      const [words, ...remarks] = cells[number].split("\n");
       const cell = row.appendChild(element("td", numeric ? "number" : short ? "short" : ""));
       // A date is not broken at its hyphens.
-      cell.append(...cells[number].split(/(\(?\d{4}-\d\d-\d\d)/).map((part, odd) => (odd % 2 ? element("time", "", part) : part)));
+      cell.append(...words.split(/(\(?\d{4}-\d\d-\d\d)/).map((part, odd) => (odd % 2 ? element("time", "", part) : part)));
+      cell.append(...remarks.map((remark) => element("small", "", remark)));
       if (!bars) continue;
       cell.classList.add("bar");
       cell.style.setProperty("--share", `${100 * bars[number]}%`);

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -30,14 +31,18 @@ def stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, names=["run", None]).reset_index(level="run")
 
 
+def grid(cells: int) -> list[Any]:
+    return [cell for _ in range(0, cells, 2) for cell in st.columns(2)]
+
+
 def scores(arena: Arena, key: str) -> None:
     figures = SCORES if arena.static else TEMPORAL
     table(frame := scores_table(arena, figures), f"scores {key}")
     if any(len(group.runs) > 1 for group in arena.groups):
         hint("Runs that differ only in seed are one row: their mean ± their standard deviation.")
     charted = [name for name in figures if name in frame and not name.startswith("hits")]
-    for column, name in zip(st.columns(max(len(charted), 2)), charted, strict=False):
-        with column:
+    for cell, name in zip(grid(len(charted)), charted, strict=False):
+        with cell:
             chart(charts.figure_chart(arena, name), f"{name} {key}")
     downloads(f"scores-{key}", lambda: frame)
     papers_table(arena.data, arena.protocol, key)
@@ -59,7 +64,7 @@ def forgetting(arena: Arena, key: str) -> None:
     chart(charts.retention_chart(arena), f"retention {key}")
     hint("A level line means that an old test set is answered as well as ever; a falling one is forgetting.")
     scale = score_range(matrices.values())
-    cells = [cell for _ in range(0, len(matrices), 3) for cell in st.columns(min(max(len(matrices), 2), 3))]
+    cells = grid(len(matrices))
     for number, (label, matrix) in enumerate(matrices.items()):
         with cells[number]:
             chart(matrix_chart(matrix, arena.protocol, label, scale), f"matrix {key} {number}")
@@ -105,19 +110,27 @@ def compared(runs: Sequence[Run]) -> list[Run]:
     return [run for run in readable if arena_of(run) == arena_of(in_hand)]
 
 
+def comparison(found: Sequence[Arena]) -> None:
+    if not found:
+        say("Click runs that have results, and they are compared here.")
+        return
+    with st.container():
+        if len(found) > 1:
+            say("These runs differ in their facts, tasks or protocol, so their figures are kept apart.", "note")
+    views = {"Scores": scores}
+    if not all(arena.static for arena in found):
+        views |= {"Curves": curves, "Forgetting": forgetting, "Novelty": novelty, "Calibration": calibration}
+    url.tabs({name: partial(each_arena, view, found) for name, view in (views | {"Settings": settings}).items()})
+
+
 row = header("Which is better, and where?")
 if not (runs := list_runs()):
     nothing_yet("Here you set runs side by side: their scores, curves and settings, and where each one is strong.")
     st.stop()
 
 chosen = compared(runs)
-run_list(runs, chosen, row)
-if not (found := arenas(chosen[::-1])):
-    say("Tick runs that have results, and they are compared here.")
-    st.stop()
-if len(found) > 1:
-    say("These runs differ in their facts, their tasks or their protocol, so their figures are kept apart.", "note")
-views = {"Scores": scores, "Curves": curves, "Forgetting": forgetting, "Novelty": novelty, "Calibration": calibration}
-if all(arena.static for arena in found):
-    views = {"Scores": scores}
-url.tabs({name: partial(each_arena, view, found) for name, view in (views | {"Settings": settings}).items()})
+left, right = st.columns([1, 2], gap="medium")
+with left:
+    run_list(runs, chosen, row)
+with right:
+    comparison(arenas(chosen[::-1]))

@@ -16,15 +16,13 @@ from pages.parts.runs import choose_run, header, is_temporal, nothing_yet, repor
 from pages.parts.text import problems_shown, say
 
 
-def notices(scene: Scene) -> None:
-    if scene.prediction.notes:
-        say(" ".join(scene.prediction.notes), "note")
+def reminders(scene: Scene) -> None:
+    """What makes these answers other than the run's own. They sit in the header, so nothing below them moves."""
     if scene.is_what_if:
         what_if.banner(scene)
     if url.number("snapshot"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            say(f"These are the answers of the model after snapshot {scene.prediction.snapshot + 1}.", "note")
-            st.button("Use the latest", type="tertiary", on_click=url.change, kwargs={"snapshot": None})
+        say(f"The model after snapshot {scene.prediction.snapshot + 1}", "note", "content")
+        st.button("Use the latest", type="tertiary", on_click=url.change, kwargs={"snapshot": None})
 
 
 def steps(scene: Scene) -> None:
@@ -46,16 +44,18 @@ def show(scene: Scene) -> None:
     }
     if scene.source.run.learned() == 1:
         del views["Snapshots"]
+    with st.container():
+        if scene.prediction.notes:
+            say(" ".join(scene.prediction.notes), "note")
     left, right = st.columns([1, 3.2], gap="medium")
     with left:
         evidence.answers_list(scene)
-        with st.container():
-            notices(scene)
     with right, problems_shown():
         url.tabs({name: partial(view, scene) for name, view in views.items()})
 
 
 row = header("Why this answer?")
+reminder = row.container(horizontal=True, vertical_alignment="center", width="content")
 with row:
     run = choose_run(is_temporal)
 with st.container():
@@ -83,4 +83,6 @@ with row:
     remarks = what_if_remarks(run, scene.without, scene.added)
     page = partial(explanation_page, source.run, scene.prediction, scene.focus, remarks)
     download("Export", "explanation.html", page, type="secondary", help="One HTML file that works offline")
+with reminder:
+    reminders(scene)
 show(scene)

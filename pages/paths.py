@@ -18,7 +18,7 @@ from core.runs.static.results import read_summary
 from pages.parts import url
 from pages.parts.components import chart, downloads, graph, search, table
 from pages.parts.opened import Opened, opened
-from pages.parts.rule_detail import rule_code
+from pages.parts.rule_detail import open_rule_button, rule_code
 from pages.parts.runs import choose_run, header, is_static, nothing_yet, report_missing_run
 from pages.parts.text import hint, say
 
@@ -76,8 +76,7 @@ def paths_view(source: Opened, findings: Findings) -> None:
         rule = paths[number - 1].rule
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             say(f"{rule_words(dataset, rule.head, rule.body)}. {record_words(dataset, rule, source.window)}", "note")
-            if st.button("Open the rule", icon=":material/rule:"):
-                url.go("rules", run=source.run.name, rule=rule_code(rule.head, rule.body))
+            open_rule_button(source, rule)
     else:
         walks = f"Of {counted(findings.walks, 'walk')}, {findings.arrivals} arrived"
         say(f"{walks}; none may use the relation in question.{' Click a path for its rule.' * bool(paths)}", "note")

@@ -10,11 +10,10 @@ from ..insight.comparison import Arena
 from ..insight.paper import PAPERS_MODEL, papers_figures
 from ..insight.progress import curves_table
 from ..insight.words import term
-from .style import GREY, SERIES, Trace, chart, plain, series
+from .style import GREY, KEY_BESIDE, SERIES, Trace, chart, plain, series
 from .training import bars, curve, kinds_axis, snapshots_axis
 
 Rows = Sequence[dict[str, Any]]
-_KEY: dict[str, Any] = {"showlegend": True, "legend": {"x": 1.01, "y": 1}}  # beside the chart, so that it is in view
 
 
 def figure_chart(arena: Arena, key: str) -> go.Figure:
@@ -40,7 +39,7 @@ def figure_chart(arena: Arena, key: str) -> go.Figure:
     }
     title = term(key) if arena.static else f"{term(key)} ({arena.protocol})"
     y = {"type": "category", "autorange": "reversed"}
-    return chart([trace], title, {"rangemode": "tozero"}, y, 90 + 30 * len(labels))
+    return chart([trace], title, {"rangemode": "tozero"}, y, 70 + 24 * len(labels))
 
 
 def curves_chart(arena: Arena) -> go.Figure:
@@ -52,7 +51,7 @@ def curves_chart(arena: Arena) -> go.Figure:
             legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": seed == 0}
             traces.append(line | legend | {"customdata": [{"group": number, "run": seed}] * len(line["x"])})
     snapshots = max(run.learned() for group in arena.groups for run in group.runs)
-    return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 290, **_KEY)
+    return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 290, **KEY_BESIDE)
 
 
 def retention_chart(arena: Arena) -> go.Figure:
@@ -72,7 +71,7 @@ def retention_chart(arena: Arena) -> go.Figure:
             legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": tested == 0}
             traces.append(trace | legend | series(number))
     x = {"title": "After snapshot" + " (later points are retrospective)" * (arena.protocol == "forecast"), "dtick": 1}
-    return chart(traces, f"Test MRR, one line a test set ({arena.protocol})", x, {}, 290, **_KEY)
+    return chart(traces, f"Test MRR, one line a test set ({arena.protocol})", x, {}, 290, **KEY_BESIDE)
 
 
 def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
@@ -81,7 +80,7 @@ def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
     fullest = max(parts.values(), key=lambda rows: sum(row["queries"] for row in rows))
     traces.append(bars(fullest, "recurrency", GREY, "recurrency"))
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
-    return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **_KEY)
+    return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **KEY_BESIDE)
 
 
 def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
@@ -102,7 +101,12 @@ def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
     axis = {"range": [0, 1.02], "tickformat": ".0%"}
     x, y = axis | {"title": "Stated probability of the first answer"}, axis | {"title": "Observed hit rate"}
     return chart(
-        [*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}], f"Calibration ({protocol})", x, y, 320, **_KEY
+        [*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}],
+        f"Calibration ({protocol})",
+        x,
+        y,
+        320,
+        **KEY_BESIDE,
     )
 
 
@@ -115,4 +119,4 @@ def snapshots_chart(probabilities: pd.DataFrame) -> go.Figure:
         for number, (answer, column) in enumerate(probabilities.items())
     ]
     x, y = {"title": "The model after snapshot", "dtick": 1}, {"tickformat": ".0%", "rangemode": "tozero"}
-    return chart(traces, "Probability of each answer", x, y, 240, **_KEY)
+    return chart(traces, "Probability of each answer", x, y, 240, **KEY_BESIDE)

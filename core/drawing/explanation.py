@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ..data.dataset import Dataset
 from ..graph.facts import Edge
-from ..insight.focus import Focus, featured
+from ..insight.focus import DATED_FACTS, Focus, featured
 from ..insight.words import fact_words, percent, when
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, Reason
@@ -58,7 +58,7 @@ def edge_hop(dataset: Dataset, edge: Edge) -> Hop:
 def prediction_picture(
     dataset: Dataset, prediction: Prediction, focus: Focus | None = None, width: int = WIDTH, lanes: int = 6
 ) -> "nx.DiGraph[str]":
-    """The subject on the left, answers on the right, and the predicted edge dashed along the top."""
+    """The subject on the left, answers on the right, and the predicted edge dashed over the selected answer's paths."""
     focus, query = focus or Focus.on(prediction), prediction.query
     shown = featured(prediction, focus, lanes)
     widest = max((path.probability for answer, _ in shown for path in answer.paths[:1]), default=0) or 1
@@ -83,8 +83,10 @@ def prediction_picture(
 
     asked = edge_hop(dataset, Edge(query.subject, query.relation, focus.answer.entity, query.time))
     asked = replace(asked, caption=f"predicted for {asked.caption}", to=end(focus.answer), stroke="predicted")
-    drawn = [Lane([asked], pick={"answer": focus.answer.entity})]
+    drawn = []
     for answer, numbers in shown:
+        if answer is focus.answer:
+            drawn.append(Lane([asked], pick={"answer": answer.entity}))
         nothing = Hop("no path: background only", "", end(answer), stroke="loose")
         bare = Lane([nothing], pick={"answer": answer.entity}, faded=answer is not focus.answer)
         drawn += [lane(answer, number) for number in numbers] or [bare]
@@ -149,7 +151,7 @@ def timeline_chart(dataset: Dataset, prediction: Prediction, focus: Focus | None
     rows = [(answer, number) for answer, numbers in featured(prediction, focus) for number in numbers]
 
     def dots(row: int, answer: Answer, number: int, path: Reason) -> Trace:
-        facts, lit = [edge.fact for edge in path.edges], focus.lights(answer, path)
+        facts, lit = [edge.fact for edge in path.edges[:DATED_FACTS]], focus.lights(answer, path)
         marked = [focus.lights_fact(answer, path, fact) for fact in facts]
         return {
             "type": "scatter",
@@ -164,8 +166,9 @@ def timeline_chart(dataset: Dataset, prediction: Prediction, focus: Focus | None
             "line": {"color": BLUE if lit else GREY, "width": 1.5},
             "marker": {
                 "color": [ORANGE if mark else BLUE if lit else GREY for mark in marked],
-                "size": [15 if mark else 11 for mark in marked],
+                "size": [14 if mark else 10 for mark in marked],
                 "opacity": 1,
+                "line": {"width": 0},
             },
             "showlegend": False,
         }

@@ -67,7 +67,9 @@ class Lane:
 
 
 def wrap(text: str, pixels: float, lines: int = 3) -> str:
-    wrapped = textwrap.wrap(text, max(int(pixels / _LETTER), 4))
+    """A word may run two letters into the margin rather than be broken."""
+    letters = max(int(pixels / _LETTER), 4)
+    wrapped = textwrap.wrap(text, max([letters, *(len(word) for word in text.split() if len(word) <= letters + 2)]))
     return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
 
 

@@ -11,6 +11,7 @@ BLUE, ORANGE, GREY = "#2b87c8", "#e08a00", "#8b949e"
 SERIES = (BLUE, ORANGE, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#a89a00", "#7f6bd6")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross")
 GRID = "rgba(139,148,158,0.22)"
+KEY_BESIDE: dict[str, Any] = {"showlegend": True, "legend": {"x": 1.01, "y": 1}}  # in view on a small screen
 
 Trace = dict[str, Any]
 

@@ -11,7 +11,7 @@ from ..insight.progress import curves_table, transfer_so_far
 from ..insight.tables import cell_kind
 from ..insight.words import term
 from ..runs.run import Run
-from .style import BLUE, GREY, ORANGE, Trace, chart, plain
+from .style import BLUE, GREY, KEY_BESIDE, ORANGE, Trace, chart, plain
 
 Matrix = Sequence[Sequence[float | None]]
 _SHADES = [[0, "rgba(43,135,200,0.06)"], [1, "rgba(43,135,200,0.8)"]]
@@ -122,4 +122,4 @@ def breakdown_chart(rows: Sequence[dict[str, Any]], model: str, protocol: str) -
     """One part of `breakdown`, beside the baseline."""
     traces = [bars(rows, model, BLUE), bars(rows, "recurrency", GREY, "recurrency")]
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
-    return chart(traces, "", x, kinds_axis(rows), 110 + 36 * len(rows))
+    return chart(traces, "", x, kinds_axis(rows), 70 + 32 * len(rows), **KEY_BESIDE)

@@ -8,6 +8,8 @@ from ..runs.prediction import Answer, Prediction, Reason
 from .words import answer_words, fact_words, path_words, percent, record_words, rule_words
 
 Pick = dict[str, int]  # what a click selects: the keyword arguments of `Focus.on`, or an `entity`
+_SLIGHT = 0.001
+DATED_FACTS = 40  # of one path, on a timeline; a link or a group can sum hundreds
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,11 @@ def featured(prediction: Prediction, focus: Focus, limit: int = 6) -> list[tuple
     answers = list(prediction.answers[:3])
     if focus.answer not in answers:
         answers[-1] = focus.answer
-    # Each answer gets a lane; the likeliest remaining paths get the rest, an outsider's first.
+    # Each answer gets a lane, and the selected one three. The likeliest remaining paths get the rest.
     rest = [(answer, number, path) for answer in answers for number, path in enumerate(answer.paths, 1) if number > 1]
-    outsider = None if focus.answer in prediction.answers[:3] else focus.answer
-    rest.sort(key=lambda item: (not (item[0] is outsider and item[1] <= 3), -item[2].probability))
-    kept = rest[: limit - len(answers)]
-    kept += [item for item in rest[len(kept) :] if item[2] is focus.path]
+    rest.sort(key=lambda item: (not (item[0] is focus.answer and item[1] <= 3), -item[2].probability))
+    kept = [item for item in rest[: limit - len(answers)] if item[0] is focus.answer or item[2].probability > _SLIGHT]
+    kept += [item for item in rest if item[2] is focus.path and item not in kept]
     return [
         (answer, [1] * bool(answer.paths) + sorted(number for owner, number, _ in kept if owner is answer))
         for answer in answers

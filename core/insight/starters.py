@@ -42,8 +42,9 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
         ranked = load_ranks(predictor.run, snapshot, snapshot)
         kind, hit = novelty(dataset.view(snapshot), tests), (ranked.rank == 1) & ranked.top_correct
 
-        def surest(chosen: Mask) -> Iterator[Starter]:
-            order = np.lexsort((-ranked.top_probability, ~hit))
+        def surest(chosen: Mask, right: bool = True) -> Iterator[Starter]:
+            """First those most surely right, or most surely wrong."""
+            order = np.argsort(np.where(hit == right, -1, 1) * ranked.top_probability, kind="stable")
             return _varied(tests[order[chosen[order]]])
 
         # In the first snapshot everything is new, so there it means unseen before the test facts.
@@ -53,7 +54,7 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
         kinds = {
             MULTI_HOP: _multi_hop(predictor, strangers),
             HITS: surest(hit),
-            MISSES: surest(~ranked.top_correct),
+            MISSES: surest(~ranked.top_correct, right=False),
             NEW: surest(tests[:, SUBJECT] >= known),
         }
         found |= {name: list(islice(starters, _EACH)) for name, starters in kinds.items()}

@@ -10,7 +10,7 @@ from ..data.dataset import Dataset
 from ..graph.facts import Fact
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, named_fact
-from .words import chain_words, fact_words, interval_words, path_words, percent, rule_words, term
+from .words import chain_words, fact_words, interval_words, path_words, percent, rank_words, rule_words, term
 
 FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
@@ -47,7 +47,7 @@ def table_data(table: pd.DataFrame) -> dict[str, Any]:
             return "✓" if value else "✗" if column in _YES_OR_NO else ""
         if isinstance(value, float):
             if column.startswith("rank"):
-                return f"{value:,.1f}".removesuffix(".0")
+                return rank_words(value)
             return percent(value) if column in _SHARES else f"{value:.{2 if column in _CONFIDENCES else 3}f}"
         return f"{value:,}" if isinstance(value, int) and column not in _UNGROUPED else str(value)
 

@@ -33,6 +33,11 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 0.9995 else f"{share:.0%}"
 
 
+def rank_words(rank: float) -> str:
+    """Ties share their mean rank, so it may end in a half."""
+    return f"{rank:,.1f}".removesuffix(".0")
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -111,11 +116,11 @@ def interval_words(interval: Sequence[float], digits: int = 2) -> str:
 
 def answer_words(dataset: Dataset, answer: Answer) -> str:
     name, share = dataset.entities[answer.entity], percent(answer.probability)
-    standing = f"{name} is ranked {answer.rank:,g} with {share}"
+    standing = f"{name} is ranked {rank_words(answer.rank)} with {share}"
     if not answer.paths:
         return f"{standing}, all of it background: no path leads there, so there is no evidence for it."
     paths = counted(len(answer.paths), "path")
-    if answer.background < 0.0005:
-        return f"{standing}, all of it from {paths}."
+    if answer.background < 0.02 * answer.probability:
+        return f"{standing}, {'nearly ' * (answer.background > 1e-6)}all of it from {paths}."
     from_paths = percent(answer.probability - answer.background)
     return f"{standing}: {from_paths} from {paths}, and {percent(answer.background)} background."

@@ -63,16 +63,21 @@ def search(
     label: str, names: Names, value: str, key: str, on_pick: OnPick, placeholder: str = "", clearable: bool = False
 ) -> None:
     """Typing reruns this box alone; a choice reruns the screen."""
-    sent = st.session_state.get(key) or {}
-    if (pick := sent.get("pick")) is not None and not st.session_state.pop(f"{key} handled", False):
-        on_pick(pick)
-        st.session_state[f"{key} handled"] = True
+
+    def choose(name: str) -> None:
+        on_pick(name)
         st.rerun()
-    st.session_state.pop(f"{key} handled", None)
-    typed = sent.get("typed")
+
+    typed = st.session_state.get(key, {}).get("typed")
     found = names.search(typed, _MATCHES) if typed else range(min(len(names), _MATCHES)) if typed == "" else []
     data = {"label": label, "value": value, "placeholder": placeholder or "Type to search", "clearable": clearable}
-    _mount("search", key, data | {"typed": typed, "matches": [names[n] for n in found]}, on_typed_change=lambda: None)
+    _mount(
+        "search",
+        key,
+        data | {"typed": typed, "matches": [names[n] for n in found]},
+        choose,
+        on_typed_change=lambda: None,
+    )
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], **settings: Any) -> None:

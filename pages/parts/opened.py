@@ -1,16 +1,19 @@
 """Runs and data sets kept in memory, shared by all tabs, and read again when their folder changes."""
 
+import gc
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from core.graph.facts import Fact
 from core.insight.starters import Starter, starting_queries
 from core.rules.counter import RuleCounter
 from core.rules.rule import RuleTable
 from core.runs.prediction import Prediction
 from core.runs.results import breakdown
 from core.runs.run import Run
+from core.runs.static.findings import Findings
 
 if TYPE_CHECKING:
     from core.runs.predictor import Predictor
@@ -24,13 +27,12 @@ class Opened:
         self.run = Run(folder)
         self.dataset = self.run.dataset
         self.window: int = self.run.config.settings.get("window", 1)
-        self.predict: Callable[..., Prediction] = lru_cache(64)(lambda *a, **k: self.predictor.predict(*a, **k))
-        self.explore = lru_cache(16)(lambda fact: self.explorer.explore(fact))
 
     @cached_property
     def predictor(self) -> "Predictor":
         from core.runs.predictor import Predictor  # loads torch
 
+        _forget_libraries()
         return Predictor(self.run)
 
     @cached_property
@@ -38,6 +40,15 @@ class Opened:
         from core.runs.static.explorer import Explorer  # loads torch
 
         return Explorer(self.run)
+
+    @cached_property
+    def predict(self) -> Callable[..., Prediction]:
+        """Changing the selection or the tab asks the model nothing."""
+        return lru_cache(32)(self.predictor.predict)
+
+    @cached_property
+    def explore(self) -> Callable[[Fact], Findings]:
+        return lru_cache(16)(self.explorer.explore)
 
     @cached_property
     def starters(self) -> dict[str, list[Starter]]:
@@ -51,6 +62,12 @@ class Opened:
     def counter(self) -> RuleCounter:
         snapshot = self.run.checked_snapshot(None)
         return RuleCounter(self.dataset.training_view(snapshot), self.window, self.dataset.starts[: snapshot + 1])
+
+
+@cache
+def _forget_libraries() -> None:
+    """The garbage collector would walk all of torch's objects again and again, each time holding up a query."""
+    gc.freeze()
 
 
 def _version(run: Run) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from core.drawing.training import breakdown_chart
 from core.insight.comparison import setting_words
 from core.insight.paper import papers_caveat, papers_figures
 from core.insight.tables import breakdown_table, scores_table
-from core.insight.words import term
+from core.insight.words import interval_words, term
 from core.runs.results import results
 from core.runs.run import Run
 
@@ -29,7 +29,10 @@ def show_results(run: Run) -> None:
     rows = sorted(report[kind], key=lambda row: -row["queries"]) if kind == "relation" else report[kind]
     chart(breakdown_chart(rows[:_CHARTED], run.config.model, run.config.protocol), "breakdown", f"{run.name} {kind}")
     commonest = f" The chart has the {_CHARTED} commonest." * (len(rows) > _CHARTED)
-    hint(f"Each test query counts once, as answered by the model that had just learned its snapshot.{commonest}")
+    hint(
+        "Each test query counts once, as answered by the model that had just learned its snapshot. Over them all, "
+        f"the MRR's 95% interval is {interval_words(report['interval'], 3)}.{commonest}"
+    )
     table(frame := breakdown_table(rows, kind), "breakdown rows", height=380)
     downloads(f"by-{kind}", lambda: frame)
     papers_table(run.config.data, run.config.protocol)

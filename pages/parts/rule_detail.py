@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+import streamlit as st
+
 from core.data.dataset import Dataset
 from core.drawing.rules import drift_chart, rule_picture
 from core.graph.facts import Query
 from core.insight.rulebook import drift_table, occasions_table
 from core.insight.words import record_words, rule_words
 from core.rules.counter import Occasion
-from core.rules.rule import Body
+from core.rules.rule import Body, Rule
 
 from . import url
 from .components import as_table, chart, graph, table
@@ -21,6 +23,11 @@ _OCCASIONS = 4
 
 def rule_code(head: int, body: Body) -> str:
     return ".".join(map(str, (head, *body)))
+
+
+def open_rule_button(source: Opened, rule: Rule) -> None:
+    if st.button("Open the rule", icon=":material/rule:"):
+        url.go("rules", run=source.run.name, rule=rule_code(rule.head, rule.body))
 
 
 def read_rule(source: Opened) -> tuple[int, Body] | None:

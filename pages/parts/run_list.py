@@ -25,25 +25,29 @@ def run_list(runs: Sequence[Run], chosen: Sequence[Run], toolbar: Any) -> None:
 
     frame = pd.DataFrame(
         {
-            "compare": "☑" if run.name in ticked else "☐",
-            "run": run.name,
-            **{key: each.get(key) for key in ("status", "model", "data")},
-            "protocol": each.get("protocol") if "success_rate" not in each else "static",
-            "seed": str(each.get("seed", "")),
+            " ": "☑" if run.name in ticked else "☐",
+            "run": f"{run.name}\n{_about(each)}",
+            "status": each["status"],
             "score": each.get("score"),
-            "baseline": (each.get("recurrency") or {}).get("mrr") or (each.get("chance") or {}).get("fact_map"),
         }
         for run, each in zip(runs, described, strict=True)
     )
     lit = [row for row, run in enumerate(runs) if run.name in ticked]
-    table(frame, "runs", [run.name for run in runs], tick, lit, height=170)
+    table(frame, "runs", [run.name for run in runs], tick, lit, height=500)
     with st.container():
-        hint("Click a run to compare it. The score is the test MRR beside recurrency's, or the fact MAP beside chance.")
+        hint("Click a run to compare it. The score is the test MRR, or for a static graph the fact MAP.")
         for each in described:
             if "problem" in each:
                 say(each["problem"], "problem")
     if toolbar.button("Rename or delete", icon=":material/edit:"):
         _manage({run.name: run for run in runs}, ticked)
+
+
+def _about(described: dict[str, Any]) -> str:
+    if "problem" in described:
+        return ""
+    protocol = "" if "fact_map" in described else f", {described['protocol']}"
+    return f"{described['model']} on {described['data']}{protocol}, seed {described['seed']}"
 
 
 @st.dialog("Rename or delete a run")

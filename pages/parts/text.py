@@ -13,9 +13,9 @@ Look = Literal["prose", "hint", "reading", "note", "problem", "title", "lead"]
 _ROLES = {"problem": "alert", "reading": "status"}
 
 
-def say(words: str, look: Look = "prose") -> None:
+def say(words: str, look: Look = "prose", width: Literal["stretch", "content"] = "stretch") -> None:
     role = f' role="{_ROLES[look]}"' if look in _ROLES else ""
-    st.html(f'<p class="{look}"{role}>{html.escape(words)}</p>')
+    st.html(f'<p class="{look}"{role}>{html.escape(words)}</p>', width=width)
 
 
 def hint(words: str) -> None:

@@ -23,7 +23,7 @@ def asked(trained, demo):
 
 def test_a_selection_shows_in_every_view_and_survives_a_cold_link(tab, new_tab, address, asked, demo):
     link, prediction = asked
-    reading, second = tab.open("explain", **link).page.locator(".reading"), prediction.answers[1]
+    reading, second = tab.open("explain", **link).page.locator(".reading").first, prediction.answers[1]
     for row, answer in zip(tab.rows("answers").all_inner_texts()[:8], prediction.answers, strict=False):
         assert demo.entities[answer.entity] in row
     boxes = [node["box"] for node in tab.nodes("paths") if node["group"] != "port"]
@@ -38,17 +38,19 @@ def test_a_selection_shows_in_every_view_and_survives_a_cold_link(tab, new_tab, 
     expect(reading).to_contain_text("this path gives")
     lit = [node for node in tab.settle().nodes("paths") if node.get("lit") and node["group"] == "label"]
     assert len(lit) == len(second.paths[0].edges)
-    tab.click_node("paths", lit[0]["id"])
+    tab.click_node("paths", lit[0]["id"].replace("label 0", "note 1"))
+    expect(reading).to_contain_text(f"confidence {second.paths[0].rule.confidence:.2f} (")
+    tab.settle().click_node("paths", lit[0]["id"])
     expect(reading).to_contain_text("paths through it give")
     sentence, fact = reading.inner_text(), second.paths[0].edges[0].fact
     tab.view("Timeline")
     expect(tab.part("timeline rows").locator(SELECTED).first).to_contain_text(demo.label(fact.time))
 
     other = new_tab(address, theme="dark").open("explain", **tab.parameters)
-    expect(other.page.locator(".reading")).to_have_text(sentence)
+    expect(other.page.locator(".reading").first).to_have_text(sentence)
     other.rows("answers").first.click()
-    expect(other.page.locator(".reading")).to_contain_text("is ranked 1")
-    expect(tab.view("Paths").page.locator(".reading")).to_have_text(sentence)  # two tabs keep apart
+    expect(other.page.locator(".reading").first).to_contain_text("is ranked 1")
+    expect(tab.view("Paths").page.locator(".reading").first).to_have_text(sentence)  # two tabs keep apart
 
     tab.click_node("paths", "start")
     expect(reading).to_contain_text(f"about {link['subject']}")
@@ -65,7 +67,7 @@ def test_a_selection_shows_in_every_view_and_survives_a_cold_link(tab, new_tab, 
 
 def test_searching_examples_and_why_not(tab, asked, demo):
     link, prediction = asked
-    reading = tab.open("explain", **link).page.locator(".reading")
+    reading = tab.open("explain", **link).page.locator(".reading").first
     stranger = demo.entities[next(n for n in range(50) if all(n != each.entity for each in prediction.answers))]
     misspelt = stranger.upper()[:3] + stranger[4:]
     tab.search("Why not…", misspelt).filter(has_text=stranger).click()
@@ -85,7 +87,7 @@ def test_searching_examples_and_why_not(tab, asked, demo):
     expect(tab.rows("answers").first).not_to_contain_text("✓")
 
     tab.open("explain", **link | {"time": "2030-07-09"})
-    expect(tab.page.locator(".note")).to_contain_text("10 days after the last fact")
+    expect(tab.page.locator(".note").first).to_contain_text("10 days after the last fact")
 
 
 def test_what_if_moves_the_ranks_and_stores_nothing(tab, asked, library, demo):
@@ -94,16 +96,22 @@ def test_what_if_moves_the_ranks_and_stores_nothing(tab, asked, library, demo):
     answers = tab.open("explain", **link, view="What if").part("answers")
     before = answers.inner_text()
     tab.rows("switches").first.click()
-    expect(tab.page.locator(".note")).to_contain_text("1 fact switched off")
+    expect(tab.page.locator(".note").first).to_contain_text("1 fact switched off")
     expect(answers).not_to_have_text(before, use_inner_text=True)
     tab.rows("switches").filter(has_text="off").click()
     expect(answers).to_have_text(before, use_inner_text=True)
+    tab.settle().view("Paths").rows("path rows").first.click()
+    tab.button("Switch it off").click()
+    expect(answers).not_to_have_text(before, use_inner_text=True)
+    tab.button("Restore the facts").click()
+    expect(answers).to_have_text(before, use_inner_text=True)
+    tab.settle().view("What if")
 
     stranger = demo.entities[next(n for n in range(50) if all(n != each.entity for each in prediction.answers))]
     tab.search("Its object", stranger).first.click()
     tab.settle().search("Its relation", "envoy").first.click()
     tab.settle().button("Add").click()
-    expect(tab.page.locator(".note")).to_contain_text("1 fact added")
+    expect(tab.page.locator(".note").first).to_contain_text("1 fact added")
     expect(tab.rows("answers").filter(has_text=stranger)).to_contain_text("▲")
     assert files == {path: path.stat().st_mtime_ns for path in files}
 
@@ -121,7 +129,17 @@ def test_stepping_through_the_search_and_asking_other_models(tab, asked):
 
     expect(tab.view("Snapshots").rows("snapshot rows")).to_have_count(6)
     tab.rows("snapshot rows").first.click()
-    expect(tab.page.locator(".note")).to_contain_text("after snapshot 1")
+    expect(tab.page.locator(".note").first).to_contain_text("after snapshot 1")
     tab.settle().view("Two runs")
     expect(tab.page.get_by_text("baseline: recurrency, completion protocol")).to_be_visible()
     expect(tab.rows("right answers").first).to_be_visible()
+
+
+def test_pictures_follow_a_change_of_theme(tab, asked):
+    ink = "graph => graph.network.body.nodes['lane 0 label 0'].options.font.color"
+    graph = tab.open("explain", **asked[0]).part("paths").locator(".graph")
+    light = graph.evaluate(ink)
+    tab.page.get_by_test_id("stMainMenuButton").click()
+    tab.page.get_by_role("menuitemradio", name="Dark").click()
+    tab.page.wait_for_function(f"([graph, light]) => ({ink})(graph) !== light", arg=[graph.element_handle(), light])
+    assert graph.evaluate(ink) == "rgb(232, 236, 241)"

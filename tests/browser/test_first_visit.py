@@ -38,7 +38,7 @@ def test_from_an_empty_install_to_a_path(new_tab, home, tmp_path):
         expect(tab.rows("answers").first).to_be_visible()
         assert [run.status() for run in list_runs()] == ["finished"]
         tab.settle().click_node("paths", "lane 1 note -1")
-        expect(page.locator(".reading")).to_contain_text("this path gives")
+        expect(page.locator(".reading").first).to_contain_text("this path gives")
         assert tab.parameters["path"] == "1"
 
         # A benchmark that is not on disk shows its terms, and fetches nothing unasked.

@@ -7,7 +7,7 @@ from core.insight.words import when
 
 def test_each_step_has_something_to_try(tab, demo):
     page = tab.open("learn").page
-    reading = page.locator(".reading")
+    reading = page.locator(".reading").first
 
     def slide(key):
         page.get_by_role("slider").focus()

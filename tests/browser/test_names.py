@@ -15,7 +15,7 @@ def assert_plain(tab):
 
 def test_every_screen(tab):
     tab.open("explain", run="awkward", subject="<b>x</b> 0", relation="$a$", time=29, answer="[a](b) 2")
-    expect(tab.page.locator(".reading")).to_contain_text("[a](b) 2 is ranked")
+    expect(tab.page.locator(".reading").first).to_contain_text("[a](b) 2 is ranked")
     assert tab.nodes("paths")[0]["label"] == "<b>x</b> 0"
     expect(tab.search("Subject", "</scr").first).to_have_text("</script> 3")
     tab.page.keyboard.press("Escape")
@@ -48,10 +48,10 @@ def test_exports(tab, tmp_path):
     page.goto("about:blank")
     tab.requests.clear()
     page.goto(exported)
-    expect(page.locator("h1")).to_have_text("=1+1 7 “<b>x</b>” whom? (step 29)")
-    expect(page.locator(".reading")).to_contain_text("</script> 3 is ranked")
+    expect(page.locator("h1").first).to_have_text("=1+1 7 “<b>x</b>” whom? (step 29)")
+    expect(page.locator(".reading").first).to_contain_text("</script> 3 is ranked")
     graph = page.locator(".graph")
     graph.click(position=graph.evaluate("g => g.network.canvasToDOM(g.network.getPosition('lane 1 note -1'))"))
-    expect(page.locator(".reading")).to_contain_text("this path gives")
+    expect(page.locator(".reading").first).to_contain_text("this path gives")
     expect(page.locator(MARKUP)).to_have_count(0)
     assert tab.requests == [exported]

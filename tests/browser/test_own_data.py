@@ -38,7 +38,7 @@ def test_import_train_ask_many_and_update(tab, library, tmp_path):
     assert not list(library.glob("datasets/ledger*"))
     tab.button("Import only").click()
     tab.button("Train on this").click()
-    expect(page.locator("h1")).to_have_text("How is it learning?")
+    expect(page.locator("h1").first).to_have_text("How is it learning?")
     tab.settle().page.get_by_role("combobox", name="Model").click()
     page.get_by_role("option", name="recurrency").click()
     expect(page.get_by_text("The simple baseline")).to_be_visible()
@@ -62,7 +62,7 @@ def test_import_train_ask_many_and_update(tab, library, tmp_path):
     expect(tab.rows("answers of many").first).to_contain_text("Dee pays Bo")
     expect(tab.rows("answers of many").last).to_contain_text("There is no entity 'Nobody'")
     tab.rows("answers of many").nth(3).click()
-    expect(page.locator(".reading")).to_contain_text("<b>x</b> is ranked 1")
+    expect(page.locator(".reading").first).to_contain_text("<b>x</b> is ranked 1")
 
 
 def test_a_second_run_queues_and_can_be_stopped_and_resumed(tab, library):

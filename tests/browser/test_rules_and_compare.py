@@ -8,7 +8,7 @@ def test_from_a_rule_to_an_occasion_to_its_explanation(tab):
     tab.search("Rules that predict", "boycot").first.click()
     expect(tab.rows("rules").first).to_contain_text("expect that X boycotts Y")
     tab.settle().page.get_by_test_id("stButtonGroup").get_by_text("2").click()
-    reading = tab.page.locator(".reading")
+    reading = tab.page.locator(".reading").first
     expect(reading).to_contain_text("After Y raids A, then X vows to defend A, expect that X boycotts Y")
     labels = [node["label"] for node in tab.settle().nodes("rule") if node["group"] == "label"]
     assert labels == ["boycotts", "vows to defend", "raids"]
@@ -18,7 +18,7 @@ def test_from_a_rule_to_an_occasion_to_its_explanation(tab):
     confirmed = tab.rows("occasions").filter(has_text="✓").first
     subject, _, object_, _ = confirmed.locator("td").last.inner_text().split()
     confirmed.click()
-    expect(tab.page.locator("h1")).to_have_text("Why this answer?")
+    expect(tab.page.locator("h1").first).to_have_text("Why this answer?")
     expect(reading).to_contain_text("is ranked")
     asked = tab.parameters
     assert {asked.get("subject") or asked["object"], asked["answer"]} == {subject, object_}
@@ -38,9 +38,9 @@ def test_comparing_renaming_and_deleting(tab, library):
     page = tab.open("compare", runs=["walker", "baseline"]).page
     expect(tab.rows("scores 1")).to_have_count(3)
     for name in ("awkward", "awkward-again"):
-        tab.rows("runs").filter(has=page.get_by_role("cell", name=name, exact=True)).filter(has_text="☐").last.click()
+        tab.rows("runs").filter(has_text=f"{name}walker on").click()
         tab.settle()
-    expect(page.locator(".note")).to_contain_text("kept apart")
+    expect(page.locator(".note").first).to_contain_text("kept apart")
     expect(page.locator("tr").filter(has_text="(2 seeds)")).to_contain_text("±")
     for view in ("Forgetting", "Novelty", "Calibration", "Curves"):
         texts = tab.view(view).page.locator(".chart").all_inner_texts()

@@ -3,13 +3,14 @@
 import streamlit as st
 
 from core.drawing.explanation import history_picture, prediction_picture, timeline_chart
-from core.insight.focus import featured
+from core.insight.focus import DATED_FACTS, featured
 from core.insight.history import history
 from core.insight.tables import answers_table, facts_table, paths_table
 from core.insight.words import counted, question
 
 from .. import url
 from ..components import chart, downloads, graph, search, table
+from ..rule_detail import open_rule_button
 from ..text import hint, say
 from .scene import Scene
 from .what_if import changed_ranks, switch
@@ -35,10 +36,11 @@ def reading(scene: Scene) -> None:
     focus = scene.focus
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         say(focus.reading(scene.dataset, scene.prediction, scene.source.window), "reading")
-        if focus.fact:
-            st.button("Switch it off", icon=":material/toggle_off:", on_click=switch, args=(scene, focus.fact))
-        elif focus.path and (rule := focus.path.rule) and st.button("Open the rule", icon=":material/rule:"):
-            url.go("rules", run=scene.source.run.name, rule=".".join(map(str, (rule.head, *rule.body))))
+        facts = [focus.fact] if focus.fact else [edge.fact for edge in focus.path.edges] if focus.path else []
+        if 0 < len(facts) <= DATED_FACTS and not focus.on_rule:
+            st.button("Switch it off", icon=":material/toggle_off:", on_click=switch, args=(scene, *facts))
+        if focus.on_rule and focus.path and (rule := focus.path.rule):
+            open_rule_button(scene.source, rule)
 
 
 def paths_view(scene: Scene) -> None:
@@ -46,7 +48,9 @@ def paths_view(scene: Scene) -> None:
     reading(scene)
     picture = prediction_picture(dataset, scene.prediction, focus)
     graph(picture, "paths", f"Paths for: {question(dataset, scene.query)}", scene.select)
-    hint("Wider is likelier. Click a percentage for its path, a label for its fact, or a name for its history.")
+    hint(
+        "Wider is likelier. Click a percentage for its path, a rule or a fact for its reading, a name for its history."
+    )
     paths = focus.answer.paths[:_PATHS_LISTED]
     if paths:
         more = f", the likeliest {len(paths)} listed" * (len(paths) < len(focus.answer.paths))
@@ -55,6 +59,9 @@ def paths_view(scene: Scene) -> None:
         lit = [row for row, path in enumerate(paths) if focus.path and focus.lights(focus.answer, path)]
         frame = paths_table(dataset, [focus.answer]).head(len(paths)).drop(columns="answer")
         table(frame, "path rows", picks, scene.select, lit)
+        if frame["rule"].isna().any():
+            window = scene.source.predictor.clock.duration(scene.source.window)
+            hint(f"A path has a rule only if it runs back in time from the query, by gaps of at most {window}.")
     downloads("paths", lambda: paths_table(dataset, scene.prediction.answers))
 
 
@@ -65,13 +72,13 @@ def timeline_view(scene: Scene) -> None:
         (answer, answer.paths[number - 1], edge.fact, {"answer": answer.entity, "path": number, "edge": place})
         for answer, numbers in featured(scene.prediction, focus)
         for number in numbers
-        for place, edge in enumerate(answer.paths[number - 1].edges, 1)
+        for place, edge in enumerate(answer.paths[number - 1].edges[:DATED_FACTS], 1)
     ]
     if not rows:
         say("No dated fact stands behind these answers.")
         return
     chart(timeline_chart(dataset, scene.prediction, focus), "timeline", str(scene.query), scene.select)
-    hint("Each dot is a fact; numbers give the order in which a path crosses them. Click one to select it.")
+    hint(f"Each dot is a fact, up to {DATED_FACTS} a path; numbers give the order of a walk. Click one to select it.")
     frame = facts_table(dataset, [fact for _, _, fact, _ in rows])
     frame.insert(0, "evidence for", [f"{dataset.entities[row[0].entity]}, path {row[3]['path']}" for row in rows])
     lit = [number for number, (answer, path, fact, _) in enumerate(rows) if focus.lights_fact(answer, path, fact)]

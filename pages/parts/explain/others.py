@@ -58,6 +58,8 @@ def two_runs_view(scene: Scene) -> None:
         _side(scene, scene.source, scene.prediction, chosen)
     with right, problems_shown():
         other = opened(runs[name])
+        if other.run.config.data != mine.config.data:
+            hint(f"{name} learned other data, {other.run.config.data}, so it may not know this query's names.")
         query = other.predictor.query(**query_address(scene.dataset, scene.query))
         explain = (other.dataset.entities.find(chosen, "entity"),)
         _side(scene, other, other.predict(query, TOP, explain=explain), chosen)

@@ -1,6 +1,6 @@
 """What the address asks of a run: a query, a what-if and a selection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.data.dataset import Dataset
@@ -22,6 +22,7 @@ _RECORDED_SHOWN = 3
 class Scene:
     source: Opened
     prediction: Prediction
+    before: Prediction  # the same answers, and perhaps more, with the facts untouched
     focus: Focus
     without: tuple[Fact, ...]
     added: tuple[Fact, ...]
@@ -67,7 +68,13 @@ def read_scene(source: Opened) -> Scene:
     if all(answer.entity != chosen for answer in prediction.answers):
         prediction = source.predict(query, TOP, explain=(*recorded, chosen), **options)
     focus = Focus.on(prediction, chosen, *map(url.number, ("path", "edge", "rule")))
-    return Scene(source, prediction, focus, without, added)
+    before = prediction
+    if without or added:
+        before = source.predict(query, TOP, explain=recorded, **options | {"without": (), "added": ()})  # remembered
+        if risen := {answer.entity for answer in prediction.answers} - {answer.entity for answer in before.answers}:
+            more = source.predict(query, 0, explain=tuple(risen), snapshot=snapshot)
+            before = replace(before, answers=before.answers + more.answers)
+    return Scene(source, prediction, before, focus, without, added)
 
 
 def fact_code(fact: Fact) -> str:

@@ -2,29 +2,31 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from core.errors import ChronopathError
 from core.graph.facts import Fact
-from core.insight.tables import facts_table, moves_table
-from core.insight.words import counted, when
-from core.runs.prediction import Prediction
+from core.insight.tables import moves_table
+from core.insight.words import counted, fact_words, rank_words, when
 
 from .. import url
 from ..components import downloads, search, table
 from ..text import hint, problems_shown, say
 from .scene import TOP, Scene, fact_code
 
-_FACTS_OFFERED = 40
+_FACTS_OFFERED, _OF_A_PATH = 40, 5
 _PATH = dict.fromkeys(("path", "edge", "rule"))  # paths are renumbered by any change
 
 
-def switch(scene: Scene, fact: Fact) -> None:
+def switch(scene: Scene, *facts: Fact) -> None:
     """Off if it is on, and on if it is off. An added fact is taken away again."""
-    name = "with" if fact in scene.added else "without"
-    codes, code = url.texts(name), fact_code(fact)
-    changed = [each for each in codes if each != code] if code in codes else [*codes, code]
-    url.change(**_PATH | {name: changed, "answer": scene.dataset.entities[scene.focus.answer.entity]})
+    without, added = list(scene.without), list(scene.added)
+    for fact in dict.fromkeys(facts):
+        listed = added if fact in added else without
+        (listed.remove if fact in listed else listed.append)(fact)
+    codes = {"without": list(map(fact_code, without)), "with": list(map(fact_code, added))}
+    url.change(**_PATH | codes, answer=scene.dataset.entities[scene.focus.answer.entity])
 
 
 def undo_all() -> None:
@@ -34,54 +36,43 @@ def undo_all() -> None:
 def banner(scene: Scene) -> None:
     changes = [f"{counted(len(scene.without), 'fact')} switched off"] * bool(scene.without)
     changes += [f"{counted(len(scene.added), 'fact')} added"] * bool(scene.added)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        say(f"What if: {' and '.join(changes)}. Nothing is retrained or stored.", "note")
-        st.button("Restore the facts", type="tertiary", icon=":material/undo:", on_click=undo_all)
-
-
-def _as_it_was(scene: Scene) -> Prediction:
-    """The same answers with the facts untouched."""
-    if not scene.is_what_if:
-        return scene.prediction
-    entities = tuple(answer.entity for answer in scene.prediction.answers)
-    return scene.source.predict(scene.query, TOP, explain=entities, snapshot=scene.prediction.snapshot)
+    say(f"What if: {', '.join(changes)}", "note", "content")
+    st.button("Restore the facts", type="tertiary", on_click=undo_all)
 
 
 def changed_ranks(scene: Scene) -> list[str]:
-    before = {answer.entity: answer.rank for answer in _as_it_was(scene).answers}
+    before = {answer.entity: answer.rank for answer in scene.before.answers}
     moves = [before[answer.entity] - answer.rank for answer in scene.prediction.answers]
-    return [f" {'▲' if move > 0 else '▼'}{abs(move):,g}" if move else "" for move in moves]
+    return [f" {'▲' if move > 0 else '▼'}{rank_words(abs(move))}" if move else "" for move in moves]
 
 
 def what_if_view(scene: Scene) -> None:
-    before = _as_it_was(scene)
     left, right = st.columns([1.25, 1], gap="medium")
     with left:
-        _switches(scene, before)
+        _switches(scene)
     with right:
         say("How the answers move", "title")
-        moves = moves_table(scene.dataset, before, scene.prediction)
+        moves = moves_table(scene.dataset, scene.before, scene.prediction)
         name = scene.dataset.entities[scene.focus.answer.entity]
         table(moves, "moves", lit=moves.index[moves["answer"] == name].tolist(), height=330)
         downloads("what-if", lambda: moves)
     _adding(scene)
 
 
-def _switches(scene: Scene, before: Prediction) -> None:
+def _switches(scene: Scene) -> None:
     """The facts stay in the order that they had before any change, so none moves from under the pointer."""
-    answer = next(each for each in before.answers if each.entity == scene.focus.answer.entity)
-    evidence = [edge.fact for each in (answer, scene.focus.answer) for path in each.paths for edge in path.edges]
+    answer = next(each for each in scene.before.answers if each.entity == scene.focus.answer.entity)
+    evidence = [edge.fact for path in (*answer.paths, *scene.focus.answer.paths) for edge in path.edges[:_OF_A_PATH]]
     facts = list(dict.fromkeys([*list(dict.fromkeys(evidence))[:_FACTS_OFFERED], *scene.without, *scene.added]))
     say(f"Facts behind {scene.dataset.entities[answer.entity]}", "title")
     if not facts:
         say("There are none to switch off. Add one below.")
         return
-    frame = facts_table(scene.dataset, facts)
     states = ["☐ off" if fact in scene.without else "☑ added" if fact in scene.added else "☑ on" for fact in facts]
-    frame.insert(0, "switch", states)
+    frame = pd.DataFrame({"switch": states, "fact": [fact_words(scene.dataset, fact) for fact in facts]})
     lit = [row for row, fact in enumerate(facts) if fact in (*scene.without, *scene.added, scene.focus.fact)]
     table(frame, "switches", [list(fact) for fact in facts], lambda fact: switch(scene, Fact(*fact)), lit, height=330)
-    hint("Click a fact to switch it off or on.")
+    hint("Click a fact to switch it off or on. Nothing is retrained or stored.")
 
 
 def _adding(scene: Scene) -> None:
