@@ -80,7 +80,7 @@ except ChronopathError as error:
     st.button("Back to an example", on_click=url.keep_only, args=("run",))
     st.stop()
 with row:
-    remarks = what_if_remarks(run, scene.without, scene.added)
+    remarks = what_if_remarks(source.run, scene.without, scene.added)
     page = partial(explanation_page, source.run, scene.prediction, scene.focus, remarks)
     download("Export", "explanation.html", page, type="secondary", help="One HTML file that works offline")
 with reminder:

@@ -96,9 +96,10 @@ def prediction_picture(
 def _hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus: Focus) -> list[Hop]:
     """A link or a group is drawn by one of its facts: the selected one, or else the first."""
     path = answer.paths[number - 1]
-    places = list(range(len(path.edges)))
+    facts = [edge.fact for edge in path.edges[:DATED_FACTS]]
+    places = list(range(len(facts)))
     if path.kind != "chain":
-        places = [place for place in places if path.edges[place].fact == focus.fact][:1] or places[:1]
+        places = [facts.index(focus.fact)] if focus.fact and focus.fact in facts else places[:1]
     hops, here = [], subject
     for place in places:
         edge = path.edges[place]

@@ -115,6 +115,28 @@ def test_the_form_passes_changed_settings_and_refuses_bad_ones(home, monkeypatch
     assert [(run.config.model, run.config.settings["epochs"]) for run in started] == [("walker", 3)]
 
 
+def test_a_static_run_learns_the_chosen_relations(monkeypatch):
+    monkeypatch.setattr("core.runs.worker.launch", (started := []).append)
+    app = visit("train", data="demo-static")
+    app.multiselect[0].set_value(["raids", "thanks"])
+    next(button for button in app.button if button.label == "Start training").click().run()
+    assert [(run.config.model, run.config.settings["tasks"]) for run in started] == [("tmapath", "raids,thanks")]
+
+
+def test_import_and_train_in_one_click(monkeypatch, tmp_path):
+    monkeypatch.setattr("core.runs.worker.launch", (started := []).append)
+    rows = [f"a{day % 3},pays,b{day % 4},2024-01-{day:02}" for day in range(1, 29)]
+    (tmp_path / "ledger.csv").write_text("\n".join(["subject,relation,object,time", *rows]))
+    app = visit("data", **{"import": "file"})
+    assert "no-such-file" in problems(app.text_input(key="import path").set_value(str(tmp_path / "no-such-file")).run())
+    app.text_input(key="import path").set_value(str(tmp_path / "ledger.csv")).run()
+    next(button for button in app.button if button.label == "Import and train").click().run()
+    assert app.title[0].value == QUESTIONS["train"]
+    assert [(run.config.data, run.config.model, len(run.dataset.facts)) for run in started] == [
+        ("ledger", "pathsum", 28)
+    ]
+
+
 def test_the_first_screen_loads_nothing_heavy():
     code = "import app, runpy, sys; runpy.run_path('pages/start.py'); print({'torch', 'numba'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stdout == "set()\n"

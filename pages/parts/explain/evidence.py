@@ -36,8 +36,8 @@ def reading(scene: Scene) -> None:
     focus = scene.focus
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         say(focus.reading(scene.dataset, scene.prediction, scene.source.window), "reading")
-        facts = [focus.fact] if focus.fact else [edge.fact for edge in focus.path.edges] if focus.path else []
-        if 0 < len(facts) <= DATED_FACTS and not focus.on_rule:
+        edges = focus.path.edges if focus.path and len(focus.path.edges) <= DATED_FACTS else ()
+        if (facts := [focus.fact] if focus.fact else [edge.fact for edge in edges]) and not focus.on_rule:
             st.button("Switch it off", icon=":material/toggle_off:", on_click=switch, args=(scene, *facts))
         if focus.on_rule and focus.path and (rule := focus.path.rule):
             open_rule_button(scene.source, rule)

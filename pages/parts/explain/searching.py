@@ -63,6 +63,6 @@ def _on_path(beam: list[SearchState], path: Reason | None) -> int:
     """The likeliest state that has come along the path, or else the first."""
     for place, state in enumerate(beam):
         crossed = tuple(edge for edge in state.walked if edge)
-        if path and crossed == path.edges[: len(state.walked)]:
+        if path and crossed == tuple(path.edges[: len(state.walked)]):
             return place
     return 0

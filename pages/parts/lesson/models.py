@@ -118,7 +118,7 @@ def protocols(words: Any, stage: Any) -> None:
             "A score depends on what a query may see. **Completion**, the lifelong paper's protocol, hides facts at "
             "random, so some clues are missing but the query's own day is in view. **Forecast** hides the future: "
             "every earlier fact is in view, and nothing of the same day.\n\nIn news data, same-day facts give a lot "
-            "away. In the demo, causes come days ahead, and losing them matters more. Either way, figures from two "
+            "away. In the demo, causes come days ahead, so it is hiding them that hurts. Either way, figures from two "
             "protocols cannot be compared, so Chronopath never puts them on one axis."
         )
         try_this("Switch the protocol and see which facts come and go. Then train under both.")
