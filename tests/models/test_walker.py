@@ -88,7 +88,9 @@ def test_eq_3_mixes_entity_and_edge_scores():
 def test_eq_4_and_5_weigh_each_step_by_its_discounted_advantage():
     log_probability = torch.zeros(2, 3, requires_grad=True)
     reinforce_objective(log_probability, torch.tensor([1.5, 0.5]), discount=0.95).backward()
-    torch.testing.assert_close(log_probability.grad, torch.tensor([[0.25], [-0.25]]) * torch.tensor([0.9025, 0.95, 1]))
+    torch.testing.assert_close(
+        log_probability.grad, torch.tensor([[0.25], [-0.25]]) / 0.52 * torch.tensor([0.9025, 0.95, 1])
+    )
 
 
 def test_sampling_follows_the_policy():

@@ -22,8 +22,9 @@ class WalkSettings(ReasonerSettings):
     learning_rate: float = Field(0.008, gt=0, description="Adam's step size on the first snapshot")
     later_rate: float = Field(0.5, gt=0, description="The share of that step size used on later snapshots")
     discount: float = Field(0.95, gt=0, le=1, description="REINFORCE's discount")
-    entropy: float = Field(0.25, ge=0, description="The bonus for keeping options open")
+    entropy: float = Field(0.4, ge=0, description="The bonus for keeping options open")
     entropy_fade: float = Field(0.3, ge=0, le=1, description="The share of that bonus left after each step")
+    patience: float = Field(3.0, ge=0, description="Added to the score of waiting, once a walk has moved")
     clip: float = Field(20.0, gt=0, description="The largest norm of a gradient")
     validation_queries: int = Field(300, ge=1, description="Validation queries scored after each epoch")
 

@@ -23,6 +23,7 @@ AgentSettings = TypeVar("AgentSettings", bound=WalkSettings)
 _SEARCH_STATES = 6400  # at once; a CPU is fastest while they fit its cache
 _GPU_FACTOR = 64
 _MIN_BATCH = 32
+_LEAST_SPREAD = 0.02
 _FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible
 
 
@@ -78,7 +79,8 @@ class Agent(Reasoner[AgentSettings]):
         times, time = self.embed_times(actions.time, walks.time[:, None], walks.asked[:, None])
         entity = lookup(moves.target, actions.move)
         candidates = Candidates(embeddings.entity, entity, edges, edge, times, time, actions.allowed)
-        return Hop(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates))
+        rest = self.settings.patience * (walks.crossed != NO_FACT)
+        return Hop(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates, rest))
 
     def advance(self, moves: Moves, hop: Hop, place: Tensor, last: bool) -> Walks:
         """Take the actions at places [n] of the flattened [S, K]."""
@@ -204,7 +206,11 @@ def sample(probability: Tensor, generator: torch.Generator) -> Tensor:
 
 
 def reinforce_objective(log_probability: Tensor, reward: Tensor, discount: float) -> Tensor:
-    """Eq. 5 for the steps taken [B, M] and rewards [B], with the batch's mean reward as the baseline."""
+    """Eq. 5 for the steps taken [B, M] and rewards [B], with the batch's mean reward as the baseline.
+
+    Dividing by the spread keeps rare rewards from being drowned by the entropy bonus.
+    """
     steps_left = torch.arange(log_probability.shape[1] - 1, -1, -1, device=reward.device)
-    advantage = (reward - reward.mean())[:, None] * discount**steps_left
+    standardised = (reward - reward.mean()) / (reward.std(correction=0) + _LEAST_SPREAD)
+    advantage = standardised[:, None] * discount**steps_left
     return (advantage * log_probability).sum(dim=1).mean()

@@ -58,8 +58,13 @@ class Policy(nn.Module):
         cell = written if memory is None else torch.addcmul(written, keep, cell)
         return Memory(show * cell.tanh(), cell)
 
-    def forward(self, query: Tensor, memory: Memory, actions: Candidates) -> tuple[Tensor, Tensor]:
-        """Eq. 3: query [S, 3d] is [u_eq, u_rq, τ_0]. Returns log π and λ, both [S, K]."""
+    def forward(
+        self, query: Tensor, memory: Memory, actions: Candidates, rest: Tensor | float = 0.0
+    ) -> tuple[Tensor, Tensor]:
+        """Eq. 3: query [S, 3d] is [u_eq, u_rq, τ_0]. `rest` [S] is added to the score of waiting.
+
+        Returns log π and λ, both [S, K].
+        """
         state = torch.cat([query, memory.hidden], dim=1)
         entity, entity_time, edge, edge_time = self.to_wanted(self.to_query(state).relu()).chunk(4, dim=1)
         by_entity = dots(entity, actions.entities, actions.entity) + dots(entity_time, actions.times, actions.time)
@@ -72,4 +77,5 @@ class Policy(nn.Module):
             + self.mix_state(state)
         )
         score = torch.lerp(by_edge, by_entity, mix)
+        score[:, 0] += rest
         return score.add(~actions.allowed, alpha=-_FORBIDDEN).log_softmax(dim=1), mix
