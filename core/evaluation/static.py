@@ -41,7 +41,8 @@ class PairExam:
 
     def take(self, finder: PathFinder[Any], task: Task) -> dict[str, Any]:
         """The model's figures, those of `chance`, and the `ceiling` of the success rate."""
-        walker = RandomWalker(RandomWalkerSettings(step_limit=finder.settings.step_limit), torch.device("cpu"), 0)
+        same_limit = RandomWalkerSettings.model_validate({"step_limit": finder.settings.step_limit})
+        walker = RandomWalker(same_limit, torch.device("cpu"), seed=0)
         facts, links = np.concatenate([self.true, self.false]), np.concatenate([self.true, self.rivals])
         connected = shortest_walks(task, self.true, finder.settings.step_limit, np.random.default_rng(0)).arrived
         if isinstance(finder, Searcher):

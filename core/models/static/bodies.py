@@ -40,7 +40,7 @@ def chain(graph: View, body: Body, head: int, tail: int) -> tuple[Edge, ...]:
 
 
 def _sources(graph: View) -> NDArray[np.int32]:
-    return graph.edges[graph.by_relation.edge, SUBJECT].astype(np.int32)
+    return np.asarray(graph.edges[graph.by_relation.edge, SUBJECT], dtype=np.int32)
 
 
 @kernel

@@ -42,7 +42,7 @@ class DeepPath(Agent[DeepPathSettings]):
 
         def imitate() -> Tensor:
             rows = random.integers(len(taught), size=settings.batch_size)
-            walks = Walks(*(column[rows] for column in lessons))
+            walks = Walks._make(column[rows] for column in lessons)
             return reinforce(walks, taught[rows, 1], walks.valid.astype(np.float64))
 
         taught = random.choice(task.walkable, _LESSONS * settings.pretrain)

@@ -55,7 +55,8 @@ class Projection(PathFinder[ProjectionSettings]):
     @cached_property
     def _model(self) -> Any:
         def build() -> Any:
-            graph = KGInfo(*self.shared["sizes"].tolist(), create_inverse_triples=False)
+            entities, relations = self.shared["sizes"].tolist()
+            graph = KGInfo(entities, relations, create_inverse_triples=False)
             sizes = dict.fromkeys(self.dimensions, self.settings.dimension)
             return self.family(triples_factory=graph, random_seed=self.seed, **sizes)
 

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +32,10 @@ class Searcher(PathFinder[SettingsType]):
     def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         """One walk for each of pairs [n, 2]."""
 
+    def explore(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        """The walks that look for rules, where variety counts for more than arriving."""
+        return self.walk(task, pairs, steps, random)
+
     def learn_to_walk(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
         yield from ()
 
@@ -43,7 +48,7 @@ class Searcher(PathFinder[SettingsType]):
         return connects(task.graph, self.learned["bodies"], pairs)
 
     def fit(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
-        yield from self.learn_to_walk(task, random)
+        yield from self.learn_to_walk(task, deepcopy(random))  # so that every model's rules start from the same pairs
         yield Progress("rules", 0.0)
         self.learned["bodies"], found = self._find_bodies(task, random)
         yield Progress("rules", 0.5)
@@ -76,7 +81,7 @@ class Searcher(PathFinder[SettingsType]):
         settings = self.settings
         pairs = random.permutation(task.walkable)[: settings.rule_pairs]
         steps = min(settings.rule_steps, settings.step_limit)
-        walks = self.walk(task, np.tile(pairs, (settings.rounds, 1)), steps, random)
+        walks = self.explore(task, np.tile(pairs, (settings.rounds, 1)), steps, random)
         round_, pair = np.divmod(np.flatnonzero(walks.arrived), len(pairs))
         bodies, body = np.unique(walks.bodies()[walks.arrived], axis=0, return_inverse=True)
         length = np.count_nonzero(bodies != NO_STEP, axis=1)

@@ -19,9 +19,10 @@ from .network import QNetwork, double_dqn_target, log_odds, q_value
 from .replay import LocalAgents, Steps
 from .settings import TmaPathSettings
 from .task import Task
+from .walks import Walks
 
 _FEWEST_BATCHES = 50  # in an epoch of the source task; a small graph is gone through several times
-_GREED_RANGE = (0.25, 1.67)  # the local agents', as multiples of the global agent's
+_GREED_RANGE = (0.25, 1.67)  # the local agents', as multiples of the global agent's; rules are sought at the lowest
 
 
 class TmaPath(Agent[TmaPathSettings]):
@@ -58,13 +59,13 @@ class TmaPath(Agent[TmaPathSettings]):
             return
         target, agents = deepcopy(online), LocalAgents(task, environment, settings, random)
         greed = settings.greed * np.geomspace(*_GREED_RANGE, 2 * settings.agents + 1)[2 * agents.agent + 1]
-        explore = partial(self._odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
+        policy = partial(self._odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
         optimiser = torch.optim.Adam(online.parameters(), settings.learning_rate, fused=True)
         schedule = _falling(optimiser, settings.epochs * settings.updates)
         for epoch in range(settings.epochs):
             loss = 0.0
             for update in range(epoch * settings.updates, (epoch + 1) * settings.updates):
-                agents.step(explore)
+                agents.step(policy)
                 steps = agents.sample(update % settings.agents)
                 loss += descend(optimiser, self._loss(online, target, states, environment, steps))
                 schedule.step()
@@ -97,6 +98,10 @@ class TmaPath(Agent[TmaPathSettings]):
 
     def policy(self, task: Task) -> Policy:
         return partial(self._odds, self._network(self.learned), self.states, self.settings.greed)
+
+    def explore(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        policy = partial(self._odds, self._network(self.learned), self.states, self.settings.greed * _GREED_RANGE[0])
+        return self.environment(task).walk(policy, pairs, steps, random)
 
     @torch.no_grad()
     def action_values(self, task: Task, states: Ints) -> tuple[str, Floats]:

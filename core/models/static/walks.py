@@ -41,7 +41,7 @@ def _kept_steps(walks: Walks) -> Ints:
     kept = np.full(walks.action.shape, NO_STEP)
     for walk in range(len(kept)):
         length = 0
-        for step in range(kept.shape[1]):
+        for step in range(walks.action.shape[1]):
             if walks.valid[walk, step]:
                 kept[walk, length] = step
                 length += 1

@@ -95,7 +95,7 @@ class Explorer:
                 ),
                 failed_walk=_steps(finder, task, walked, failures[0], fact.object) if len(failures) else (),
                 value_name=valued[0] if valued else None,
-                notes=tuple(self._notes(task, fact, known["recorded"], bool(weights))),
+                notes=tuple(self._notes(task, fact, known["recorded"], max(weights.values(), default=0) > BASE_RATE)),
             )
 
     def _paths(
@@ -110,15 +110,15 @@ class Explorer:
                 path, self._rule(2 * fact.relation, _body(path)), weights.get(_body(path)), counts[path], steps
             )
 
-    def _notes(self, task: Task, fact: Fact, recorded: str | None, has_rules: bool) -> Iterator[str]:
+    def _notes(self, task: Task, fact: Fact, recorded: str | None, supported: bool) -> Iterator[str]:
         relation = self.dataset.relations[fact.relation]
         if recorded == "train":
             yield "This is a training fact: the model has learned from it, though no walk may use it."
         for entity in (fact.subject, fact.object):
             if task.index.offsets[entity] == task.index.offsets[entity + 1]:
                 yield f"Apart from {relation}, {self.dataset.entities[entity]} has no training fact to walk along."
-        if not has_rules:
-            yield "No learned rule connects the two, so there is no evidence either way."
+        if not supported:
+            yield "There is no evidence for this fact: no rule that connects the two does better than chance."
 
     def _turn_to(self, relation: int) -> tuple[PathFinder[Any], Task]:
         if relation not in (tasks := self.tasks()):
