@@ -54,6 +54,15 @@ class PathSum(Reasoner[PathSumSettings]):
             self.extend(f"network.{name}", roles if self.settings.groups else 1)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
+        """On one torch thread: these tensors are too small to share out, and idle threads would spin."""
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield from self._fit(lesson)
+        finally:
+            torch.set_num_threads(threads)
+
+    def _fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
         self.popularity[: view.entities] = self.tensor(np.sqrt(1 + np.diff(lesson.rules.view.by_source.offsets)))
         self.rule_body, self.rule_confidence = map(
