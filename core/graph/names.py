@@ -39,8 +39,8 @@ class Names(tuple[str, ...]):
             return holding[:limit]
         near = process.extract(wanted, self._folded, scorer=fuzz.ratio, limit=limit, score_cutoff=60)
         within = process.extract(wanted, self._folded, scorer=fuzz.partial_ratio, limit=limit, score_cutoff=80)
-        found = [number for _, _, number in near]
-        found += [number for name, _, number in within if len(name) > len(wanted)]
+        matches = near + [match for match in within if len(match[0]) > len(wanted)]
+        found = [number for _, _, number in sorted(matches, key=lambda match: (-match[1], len(match[0])))]
         return list(dict.fromkeys(holding + found))[:limit]
 
     def find(self, name: str, kind: str) -> int:

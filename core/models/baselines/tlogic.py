@@ -37,11 +37,13 @@ class TLogic(Reasoner[TLogicSettings]):
         super().__init__(settings, device, seed)
         self.rules: Tensor = nn.Buffer(torch.zeros(0, 1 + _LONGEST, dtype=torch.int64))  # head, then body
         self.confidence: Tensor = nn.Buffer(torch.zeros(0, dtype=torch.float64))
+        self.popularity = nn.Buffer(torch.zeros(0, dtype=torch.float64))  # orders the entities that no rule reaches
 
     def grow(self, view: View) -> None:
-        """Rules name no entity."""
+        self.extend("popularity", view.entities, mean=1.0)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
+        self.popularity[: lesson.view.entities] = self.tensor(1.0 + np.diff(lesson.rules.view.by_source.offsets))
         mined = mine_rules(lesson.rules, self.settings.bodies)
         bodies = np.pad(mined.body, [(0, 0), (0, _LONGEST - mined.body.shape[1])], constant_values=NO_STEP)
         rules = np.concatenate([np.column_stack([mined.head, bodies]), self.rules.cpu().numpy()])
@@ -54,7 +56,8 @@ class TLogic(Reasoner[TLogicSettings]):
 
     def score(self, view: View, queries: Ints) -> Scores:
         query, entity, weight, _ = self._fire(view, queries)
-        return Scores.from_weights(query, entity, weight, np.full(len(queries), _SPREAD), np.ones(view.entities))
+        popularity = self.popularity[: view.entities].cpu().numpy()
+        return Scores.from_weights(query, entity, weight, np.full(len(queries), _SPREAD), popularity)
 
     def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
         _, entity, weight, chains = self._fire(view, np.array([query]))

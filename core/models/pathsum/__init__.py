@@ -15,7 +15,7 @@ class PathSumSettings(ReasonerSettings):
     dimension: int = Field(32, ge=2, le=1024, description="The size of the hidden layers")
     epochs: float = Field(1.0, gt=0, description="Passes over each snapshot")
     min_queries: int = Field(60_000, ge=0, description="A small first snapshot gets more passes, up to this many")
-    max_queries: int = Field(1_200_000, ge=1, description="A large snapshot trains on this many, the latest")
+    max_queries: int = Field(1_200_000, ge=1, description="The most for a first snapshot; later ones take an eighth")
     replay: float = Field(0.5, ge=0, le=100, description="Old queries replayed for each new one")
     batch: int = Field(256, ge=1, description="Queries in one update")
     learning_rate: float = Field(0.015, gt=0, description="AdamW's largest step size on the first snapshot")

@@ -25,6 +25,7 @@ from .shortlist import Tallies, new_tallies
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_EPOCHS = 20
+_LATER_SHARE = 1 / 8  # of max_queries: adjusting a small network takes less than teaching it
 _UPDATES, _MIN_BATCH = 300, 96  # few queries make smaller batches, towards this many updates
 _SPREAD = 0.1  # of a new relation's vectors
 _QUERIES_PER_REPORT, _MOST_REPORTS = 15_000, 10
@@ -104,7 +105,9 @@ class PathSum(Reasoner[PathSumSettings]):
         """The targets in the order they are met, each pass with a fresh sample of old ones to replay."""
         settings, new, old = self.settings, lesson.targets, lesson.earlier_targets
         wanted = settings.epochs * len(new)
-        if not len(old):
+        if len(old):
+            wanted = min(wanted, settings.max_queries * _LATER_SHARE)
+        else:
             wanted = max(wanted, min(settings.min_queries, _MOST_EPOCHS * len(new)))
         wanted, passes = max(min(round(wanted), settings.max_queries), 1), []
         for start in range(0, wanted, len(new)):
