@@ -25,7 +25,7 @@ _SPREAD = 1e-3
 class TLogicSettings(ReasonerSettings):
     bodies: int = Field(20, ge=1, le=1000, description="Bodies of two hops, and of three, tried for each head")
     min_confidence: float = Field(0.01, ge=0, le=1, description="Weaker rules are dropped")
-    enough: int = Field(100, ge=1, description="No further rule is applied once a query has this many candidates")
+    enough: int = Field(20, ge=1, description="No further rule is applied once a query has this many candidates")
     balance: float = Field(0.5, ge=0, le=1, description="The weight of confidence, against recency")
     decay: float = Field(0.1, ge=0, description="How fast recency falls with each time step")
 
