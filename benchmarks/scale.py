@@ -1,6 +1,6 @@
 """Time and memory of importing and training on a large generated log, and on a tenth of it (Linux or macOS).
 
-python -m benchmarks.scale [--facts 5000000] [--import-only]
+python -m benchmarks.scale [--import-only]
 """
 
 import argparse
@@ -73,19 +73,22 @@ def write_log(path: Path, facts: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--facts", type=int, default=5_000_000)
+    parser.add_argument("--facts", type=int, nargs="+", default=[500_000, 5_000_000])
+    parser.add_argument("--snapshots", default="growth")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of pathsum")
     parser.add_argument("--import-only", action="store_true")
     arguments = parser.parse_args()
-    for facts in (arguments.facts // 10, arguments.facts):
+    options = ["--model", "pathsum", "--device", "cpu", *(f"--set={change}" for change in arguments.set)]
+    for facts in arguments.facts:
         with TemporaryDirectory() as scratch:
             home, path = Path(scratch), Path(scratch) / "log.csv"
             with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
                 pool.submit(write_log, path, facts).result()
-            stats, cost = measured(home, "import", path)
+            stats, cost = measured(home, "import", path, "--snapshots", arguments.snapshots)
             print(f"{stats['facts']:,} facts, {stats['entities']:,} entities, {path.stat().st_size / 1e6:.0f} MB")
             print(f"  import: {cost}", flush=True)
             if not arguments.import_only:
-                figures, cost = measured(home, "train", stats["name"], "--model", "pathsum", "--device", "cpu")
+                figures, cost = measured(home, "train", stats["name"], *options)
                 parts = ", ".join(f"{kind} {seconds:.0f} s" for kind, seconds in figures["seconds"].items())
                 print(f"  train: {cost}; {len(figures['matrix'])} snapshots; {parts}", flush=True)
 

@@ -98,9 +98,10 @@ class SnapshotLoop:
         self.pace.advance("train", 0)
 
         cells += self._score(model, view, snapshot, snapshot, folder)
+        baseline = self._score_baseline(lesson, view, folder)
+        del lesson, view  # their indexes are most of the memory, and each older view builds its own
         for earlier in range(0 if self.addition else snapshot):
             cells += self._score(model, self.dataset.view(earlier), snapshot, snapshot, folder)
-        baseline = self._score_baseline(lesson, view, folder)
         self.pace.advance("evaluate", 0)
         seconds = {kind: total - before[kind] for kind, total in self.pace.seconds.items()}
         _save_summary(summary | {"cells": cells, "baseline": baseline, "seconds": seconds}, folder)
