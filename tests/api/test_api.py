@@ -21,10 +21,8 @@ def test_the_examples_in_the_docs_run(monkeypatch):
         exec(example, names)
     assert isinstance(names["graph"], nx.MultiDiGraph) and isinstance(names["figure"], go.Figure)
     model, why = names["model"], names["why"]
-    assert why.paths.groupby("answer").probability.sum().to_dict() == pytest.approx(
-        (why.answers.set_index("answer").eval("probability - background")[lambda share: share > 1e-6]).to_dict(),
-        abs=1e-5,
-    )
+    by_paths = why.paths.groupby("answer").probability.sum().reindex(why.answers.answer, fill_value=0).to_numpy()
+    assert by_paths[0] > 0.5 and by_paths + why.answers.background.to_numpy() == pytest.approx(why.answers.probability)
     assert model.explain("Buyer 1", "orders from").prediction.snapshot == model.run.learned() - 1
     assert "orders from" in why.html() and model.curve_chart().data
 
