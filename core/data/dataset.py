@@ -46,7 +46,7 @@ class Dataset:
     def part(self, snapshot: int, split: int) -> Ints:
         """The train, valid or test facts [n, 4] of one snapshot."""
         rows = self.rows(snapshot)
-        return self.facts[rows][self.split[rows] == split]
+        return self.facts[rows].compress(self.split[rows] == split, axis=0)
 
     def examples(self, snapshot: int, split: int) -> Ints:
         """Those facts as edges [2n, 4]: one query and its answer for each direction."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .facts import OBJECT, RELATION, TIME, Ints
 from .index import Index, pack, spans
@@ -37,11 +39,17 @@ class Edit:
 
         kept = np.delete(np.arange(len(after), dtype=np.int32), self.added)
         renumbered = np.insert(kept, self.removed - np.arange(len(self.removed)), 0).take(index.edge)
-        old_columns = (index.key, index.relation, index.target, renumbered)
-        columns = []
-        for column, values in zip(old_columns, (key, new[:, RELATION], new[:, OBJECT], self.added), strict=True):
+
+        def patched(column: NDArray[Any], values: Ints) -> NDArray[Any]:
             column = np.delete(column, gone) if len(gone) else column
-            columns.append(np.insert(column, place, values[order]) if len(place) else column)
+            return np.insert(column, place, values[order]) if len(place) else column
+
         size = len(index.offsets)
         growth = np.bincount(major + 1, minlength=size) - np.bincount(left + 1, minlength=size)
-        return Index(index.offsets + growth.cumsum(), *columns)
+        return Index(
+            offsets=index.offsets + growth.cumsum(),
+            key=patched(index.key, key),
+            relation=patched(index.relation, new[:, RELATION]),
+            target=patched(index.target, new[:, OBJECT]),
+            edge=patched(renumbered, self.added),
+        )

@@ -61,7 +61,8 @@ class View:
 
     def _build_index(self, major: Column, minor: Column | None) -> Index:
         def sorting(edges: Ints) -> Sorting:
-            return *self._column(edges, major), *(self._column(edges, minor) if minor else (None, 1))
+            values, limit = self._column(edges, minor) if minor else (None, 1)
+            return *self._column(edges, major), values, limit
 
         if self._origin:
             original, edit = self._origin

@@ -85,9 +85,10 @@ def check_archive(file: File) -> None:
 
 @contextmanager
 def unless_damaged(file: File, *errors: type[Exception]) -> Iterator[None]:
+    errors += (OSError, EOFError, zipfile.BadZipFile, zlib.error)
     try:
         yield
-    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, *errors) as error:
+    except errors as error:
         raise ChronopathError(
             f"{file.name} is damaged, locked by a password, or not the kind of file that its name says ({error}). "
             "Save it again, for instance as CSV."

@@ -167,7 +167,7 @@ def _distinct(facts: Ints, entities: int, relations: int, split: Split | None) -
     subject, relation, object_, time = facts.T
     triple = (subject * relations + relation) * entities + object_
     order = np.lexsort((triple, time) if split is None else (split, triple, time))
-    return order[np.append(True, (np.diff(triple[order]) != 0) | (np.diff(time[order]) != 0))]
+    return order.compress(np.append(True, (np.diff(triple[order]) != 0) | (np.diff(time[order]) != 0)))
 
 
 def _group_labels(columns: Mapping[str, Column], ends: Ints, entities: int, notes: list[str]) -> list[str]:

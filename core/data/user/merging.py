@@ -72,7 +72,7 @@ def _join(known: Names, names: Sequence[str], used: Ints, notes: list[str]) -> t
     for number, name in enumerate(known if (ids < 0).any() else ()):
         loose[fold(name)] = -1 if fold(name) in loose else number
     spelled_exactly, respelled = set(ids.tolist()), []
-    for number in np.flatnonzero(ids < 0):
+    for number in np.flatnonzero(ids < 0).tolist():
         if (match := loose.get(fold(names[number]), -1)) >= 0 and match not in spelled_exactly:
             ids[number] = match
             respelled.append(f"{quoted(names[number])} as {quoted(known[match])}")

@@ -37,17 +37,17 @@ def store_dataset(dataset: Dataset, name: str | None = None) -> str:
     (home() / "datasets").mkdir(parents=True, exist_ok=True)
     with FileLock(home() / "datasets.lock"):
         taken = {each["name"].casefold(): each for each in stored_datasets()}
-        for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
-            if (other := taken.get(name.casefold())) and other["fingerprint"] == fingerprint:
-                name = other["name"]
+        for chosen in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
+            if (other := taken.get(chosen.casefold())) and other["fingerprint"] == fingerprint:
+                chosen = other["name"]
                 break
-            if not other and name not in CATALOGUE:
+            if not other and chosen not in CATALOGUE:
                 break
-        dataset = replace(dataset, name=name)
-        dataset.save(_file(name, ".safetensors"))
+        dataset = replace(dataset, name=chosen)
+        dataset.save(_file(chosen, ".safetensors"))
         about = dataset.stats() | {"static": dataset.clock is None, "fingerprint": fingerprint}
-        write_atomically(_file(name, ".json"), json.dumps(about).encode())  # last: it is what lists the data set
-    return name
+        write_atomically(_file(chosen, ".json"), json.dumps(about).encode())  # last: it is what lists the data set
+    return chosen
 
 
 def stored_datasets() -> list[dict[str, Any]]:

@@ -72,7 +72,7 @@ def read_times(
     if pattern:
         if (unread := (moments := _by_pattern(column, pattern)).isna()).any():
             column.refuse(unread, f"the time {{}} does not fit the pattern {pattern}. Correct one of them.")
-        seconds, finest, reading, habit = moments.as_unit("s").asi8, "second", f"dates as {pattern}", pattern  # type: ignore[attr-defined]
+        seconds, finest, reading, habit = moments.as_unit("s").asi8, "second", f"dates as {pattern}", pattern
     elif dates in DATE_READINGS[2:] or 2 * np.count_nonzero(
         (numeric | _matching(column, _GROUPED))[column.codes]
     ) > len(column.codes):
