@@ -14,8 +14,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...data.dataset import Dataset
-from ...data.user.shelf import open_dataset
 from ...data.splits import Protocol
+from ...data.user.shelf import open_dataset
 from ...errors import ChronopathError
 from ..config import RunConfig, configure
 from ..library import create_run
