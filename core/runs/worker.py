@@ -1,5 +1,6 @@
 """The one writer of a run: in the foreground for the CLI, detached for the app."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from .library import create_run, list_runs, save_config
 from .reporter import Listener, Reporter, Stopped
 from .run import ACTIVE, Run
 from .update import Order
+
+_MOST_THREADS = 8
 
 
 def start_run(config: RunConfig, dataset: Dataset) -> Run:
@@ -50,6 +53,8 @@ def launch(run: Run, order: Order | None = None) -> None:
         process = subprocess.Popen(
             [sys.executable, "-m", "core", "worker", str(run.folder)],
             cwd=ROOT,
+            # One core is left to the app, because torch's threads wait for the slowest of them.
+            env={"OMP_NUM_THREADS": str(min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS))} | dict(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -176,6 +176,9 @@ def test_a_wide_beam_is_the_sum_over_all_walks():
         walks, probability = model.begin(view, embeddings, torch.tensor([query])), 1.0
         for column in columns:
             hop = model.options(moves, embeddings, walks)
+            if column >= hop.log_probability.shape[1]:
+                probability = 0
+                break
             probability *= float(hop.log_probability[0, column].exp())
             walks = model.advance(moves, hop, torch.tensor([column]), last=False)
         expected[walks.entity] += probability

@@ -16,7 +16,7 @@ class WalkSettings(ReasonerSettings):
     beam: int = Field(100, ge=1, le=1000, description="Walks kept by the search")
     epochs: int = Field(4, ge=1, description="Passes over each snapshot")
     min_updates: int = Field(
-        80, ge=0, description="A small snapshot tries each query several times, in this many updates"
+        60, ge=0, description="A small snapshot tries each query several times, in this many updates"
     )
     batch: int = Field(512, ge=1, description="Queries in one update")
     learning_rate: float = Field(0.008, gt=0, description="Adam's step size on the first snapshot")
@@ -26,7 +26,7 @@ class WalkSettings(ReasonerSettings):
     entropy_fade: float = Field(0.3, ge=0, le=1, description="The share of that bonus left after each step")
     patience: float = Field(3.0, ge=0, description="Added to the score of waiting, once a walk has moved")
     clip: float = Field(20.0, gt=0, description="The largest norm of a gradient")
-    validation_queries: int = Field(300, ge=1, description="Validation queries scored after each epoch")
+    validation_queries: int = Field(200, ge=1, description="Validation queries scored after each epoch")
 
 
 class WalkerSettings(WalkSettings):

@@ -55,6 +55,7 @@ class Moves:
         base = (entity << TIME_BITS) + MAX_TIME + 1
         first = torch.searchsorted(self.key, base + (time - window).clamp(min=-MAX_TIME - 1))
         stop = torch.searchsorted(self.key, base + torch.minimum(time, horizon), right=True)
+        most = int((stop - first).max().clamp(0, most))  # a sparse graph needs far fewer columns
         move = stop[:, None] - torch.arange(1 + most, device=entity.device)
         allowed = move >= first[:, None]
         allowed[:, 0] = True

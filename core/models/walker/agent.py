@@ -22,7 +22,7 @@ from .search import Hop, Walks, beam_paths, beam_states
 AgentSettings = TypeVar("AgentSettings", bound=WalkSettings)
 _SEARCH_STATES = 6400  # at once; a CPU is fastest while they fit its cache
 _GPU_FACTOR = 64
-_MIN_BATCH = 32
+_MIN_BATCH, _MOST_TRIES = 32, 4
 _LEAST_SPREAD = 0.02
 _FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible
 
@@ -101,7 +101,7 @@ class Agent(Reasoner[AgentSettings]):
         contexts = {block: self.context(view, block) for block in groups}
         enough = settings.epochs * len(lesson.targets) // max(settings.min_updates, 1)
         size = min(settings.batch, max(enough, _MIN_BATCH))
-        tries = settings.batch // size  # a batch of few queries is filled with several walks for each
+        tries = min(settings.batch // size, _MOST_TRIES)  # a batch of few queries takes several walks for each
         rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
         optimiser = torch.optim.Adam(self.parameters(), rate, fused=True)
         generator = torch.Generator(self.device).manual_seed(int(lesson.random.integers(2**62)))
