@@ -91,8 +91,8 @@ class Layer(nn.Module):
 
     def edges(self, edge: Tensor, left: Tensor, right: Tensor) -> Tensor:
         """Eq. 8: edge [n, d], and its ends [n, d] already multiplied by their parts of W_g."""
-        update = self.by_edge(edge) + left + right
-        return torch.sigmoid(update) if self.printed else edge + torch.sigmoid(update) - 0.5
+        update: Tensor = self.by_edge(edge).add_(left).add_(right).sigmoid_()
+        return update if self.printed else (edge + update).sub_(0.5)
 
 
 class Encoder(nn.Module):
