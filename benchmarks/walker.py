@@ -23,12 +23,16 @@ from core.models.walker import WalkerSettings
 from core.models.walker.model import Walker
 from core.runs.teaching import make_lesson, sit
 
-SIZES: dict[str, dict[str, Any]] = {"default": {}, "TITer's sizes": {"dimension": 100, "actions": 50}}
+CASES: list[tuple[str, dict[str, Any]]] = [
+    ("icews14-lifelong", {}),
+    ("icews14", {}),
+    ("icews14", {"dimension": 100, "actions": 50}),  # TITer's sizes
+]
 SEARCHED = 3000
 
 
 def queries_per_second(dataset: Dataset, sizes: dict[str, Any]) -> tuple[float, float]:
-    """Training, over a first epoch with no rule counted yet; and beam search with ranking, on test queries."""
+    """Training, over the first snapshot's first epoch, with no rule counted yet; and beam search with ranking, on test queries."""
     settings = WalkerSettings(window=dataset.window, epochs=1, min_updates=0, **sizes)
     model, view = Walker.create(settings, torch.device("cpu"), seed=0), dataset.view(0)
     model.grow(view)
@@ -50,9 +54,9 @@ def main() -> None:
     parser.add_argument("--titer", type=float, nargs=2, metavar=("TRAINING", "BEAM"))
     options = parser.parse_args()
     torch.set_num_threads(1)
-    for name, sizes in SIZES.items():
-        training, beam = queries_per_second(load_dataset("icews14"), sizes)
-        print(f"icews14, {name}: training {training:,.0f} and beam search {beam:,.0f} queries a CPU second", flush=True)
+    for name, sizes in CASES:
+        training, beam = queries_per_second(load_dataset(name), sizes)
+        print(f"{name} {sizes}: training {training:,.0f}, beam search {beam:,.0f} queries a CPU second", flush=True)
         if options.titer:
             print(f"  {training / options.titer[0]:.1f} and {beam / options.titer[1]:.1f} times TITer")
     if not options.speed_only:
