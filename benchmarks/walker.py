@@ -32,7 +32,7 @@ SEARCHED = 3000
 
 
 def queries_per_second(dataset: Dataset, sizes: dict[str, Any]) -> tuple[float, float]:
-    """Training, over the first snapshot's first epoch, with no rule counted yet; and beam search with ranking, on test queries."""
+    """Training, over a first epoch with no rule counted yet; and beam search with ranking, on test queries."""
     settings = WalkerSettings(window=dataset.window, epochs=1, min_updates=0, **sizes)
     model, view = Walker.create(settings, torch.device("cpu"), seed=0), dataset.view(0)
     model.grow(view)

@@ -75,7 +75,7 @@ def configure(
         raise ChronopathError(f"{entry.name} needs {needs}. For {dataset.name}, try {default_model(dataset)}.")
     resolved = entry.settings.resolve(preset, settings or {}, {"window": dataset.window})
     if not entry.installed:
-        raise ChronopathError(f'{entry.name} needs an extra. Install it with: pip install "chronopath[{entry.extra}]"')
+        raise ChronopathError(f"{entry.name} needs an extra. Install it with: pip install {entry.extra}")
     if isinstance(resolved, FinderSettings):
         choose_tasks(dataset, resolved.tasks)
     if device not in ("auto", "cpu"):
