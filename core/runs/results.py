@@ -58,11 +58,7 @@ def _figures(run: Run, summaries: list[dict[str, Any]]) -> dict[str, Any]:
     baseline = Transfer({(i, j): _metrics(summaries[j]["baseline"]) for i, j in transfer.cells}, len(summaries))
     headline, beside = (each.headline(run.config.protocol) for each in (transfer, baseline))
     return {
-        "run": run.name,
-        "folder": str(run.folder),
-        "data": run.config.data,
-        "model": run.config.model,
-        "protocol": run.config.protocol,
+        **run.identity(),
         **(vars(headline) if headline else dict.fromkeys(_METRICS)),
         "matrix": transfer.matrix(),
         "fwt": transfer.fwt(),

@@ -79,6 +79,16 @@ class Run:
         self._dataset = dataset
         return dataset
 
+    def identity(self) -> dict[str, str]:
+        """What every kind of results begins with."""
+        return {
+            "run": self.name,
+            "folder": str(self.folder),
+            "data": self.config.data,
+            "model": self.config.model,
+            "protocol": self.config.protocol,
+        }
+
     def snapshot_folder(self, snapshot: int) -> Path:
         """It appears whole, when the snapshot has been learned and scored."""
         return self.folder / "snapshots" / str(snapshot + 1)

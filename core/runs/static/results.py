@@ -45,11 +45,7 @@ def static_results(run: Run) -> dict[str, Any]:
         tested = [task for task in summary["tasks"] if task["test_pairs"]]
         by_rounds = [task["fact_map_by_rounds"] for task in tested]
         return {
-            "run": run.name,
-            "folder": str(run.folder),
-            "data": run.config.data,
-            "model": run.config.model,
-            "protocol": run.config.protocol,
+            **run.identity(),
             **{key: _mean(tested, key) for key in (*FIGURES, "ceiling")},
             "fact_map_by_rounds": {key: _mean(by_rounds, key) for key in (by_rounds[0] if tested else ())},
             "chance": {key: _mean([task["chance"] for task in tested], key) for key in FIGURES},

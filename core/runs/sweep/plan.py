@@ -1,7 +1,6 @@
 """From a sweep file to run folders."""
 
 import hashlib
-import re
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from ...data.dataset import Dataset
 from ...data.splits import Protocol
 from ...data.user.shelf import open_dataset
 from ...errors import ChronopathError
+from ...storage import safe_name
 from ..config import RunConfig, configure
 from ..library import create_run
 from ..run import Run
@@ -89,7 +89,7 @@ def plan(path: Path, folder: Path, most_seeds: int | None = None, device: str = 
 
 def _name(config: RunConfig) -> str:
     deciding = config.model_dump_json(include={"data_hash", "protocol", "model", "settings"})
-    data = re.sub(r"[^\w.-]+", "-", config.data)[-60:].strip("-.")
+    data = safe_name(config.data)
     return f"{data}-{config.model}-{hashlib.sha256(deciding.encode()).hexdigest()[:8]}-seed{config.seed}"
 
 
