@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import gc
 import io
 import sys
 
@@ -21,6 +22,7 @@ for module in (browsing, training, asking, paths, sweeping, exporting):
 
 
 def run_command() -> None:
+    gc.set_threshold(50_000)  # loading torch makes so many objects that the default spends half a second on them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the console cannot show is no error

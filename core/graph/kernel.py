@@ -27,6 +27,11 @@ def inlined(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True)
 
 
+def arithmetic(function: Function) -> Function:
+    """An `inner` kernel whose sums may be reordered, so that they fill vector registers."""
+    return _compile(function, _nrt=False, fastmath={"reassoc", "contract"})
+
+
 def _compile(function: Function, **options: Any) -> Function:
     # Cached code records its module, which is core.* in the app and chronopath.core.* in users' programs.
     # The cache file is named after __qualname__, so this keeps the two apart.

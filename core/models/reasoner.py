@@ -86,7 +86,7 @@ class Reasoner(nn.Module, ABC, Generic[SettingsType]):
             value.data = self.tensor(state[name].copy())
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
 
     def extend(self, name: str, rows: int, scale: float = 0.0, mean: float = 0.0) -> None:
         """Grow the parameter or buffer `name` to at least `rows`. The new rows are normal, and fixed by the seed."""

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from .reporter import Pace, Reporter
 from .results import missing_cells, ranks_file
 from .run import ADDITION_FILE, Run
 from .teaching import final_exam, load_model, make_lesson, sit, teach, validation_exam
+
+_KEPT_FACTS = 500_000
 
 
 def learn_temporal(run: Run, device: torch.device, reporter: Reporter) -> None:
@@ -51,6 +54,8 @@ class SnapshotLoop:
         self, run: Run, dataset: Dataset, device: torch.device, reporter: Reporter, addition: Addition | None = None
     ) -> None:
         self.run, self.dataset, self.device, self.reporter, self.addition = run, dataset, device, reporter, addition
+        # Every model sits every earlier test, so small views are kept with their indexes.
+        self.view = cache(dataset.view) if sum(dataset.ends) <= _KEPT_FACTS else dataset.view
         self.to_learn = [i for i in range(dataset.snapshots) if not run.snapshot_folder(i).is_dir()]
         train, test = ([len(dataset.part(i, part)) for i in range(dataset.snapshots)] for part in (TRAIN, TEST))
         scored = sum(
@@ -72,7 +77,7 @@ class SnapshotLoop:
         for trained, tested in cells:
             model, folder = load_model(self.run, trained, self.device), self.run.snapshot_folder(trained)
             summary, before = self.run.summary(trained), self.pace.seconds["evaluate"]
-            summary["cells"] += self._score(model, self.dataset.view(tested), trained, trained, folder)
+            summary["cells"] += self._score(model, self.view(tested), trained, trained, folder)
             summary["seconds"]["evaluate"] += self.pace.seconds["evaluate"] - before
             _save_summary(summary, folder)
 
@@ -80,7 +85,7 @@ class SnapshotLoop:
         self.reporter.log("snapshot", snapshot=snapshot)
         self._advance("train", 0, f"Learning snapshot {snapshot + 1}")
         before = dict(self.pace.seconds)
-        model, view = load_model(self.run, snapshot - 1, self.device), self.dataset.view(snapshot)
+        model, view = load_model(self.run, snapshot - 1, self.device), self.view(snapshot)
         cells = self._score(model, view, snapshot - 1, snapshot, folder) if snapshot else []
         summary: dict[str, Any] = {}
         if self.addition:
@@ -99,9 +104,9 @@ class SnapshotLoop:
 
         cells += self._score(model, view, snapshot, snapshot, folder)
         baseline = self._score_baseline(lesson, view, folder)
-        del lesson, view  # their indexes are most of the memory, and each older view builds its own
+        del lesson, view  # their indexes are most of the memory
         for earlier in range(0 if self.addition else snapshot):
-            cells += self._score(model, self.dataset.view(earlier), snapshot, snapshot, folder)
+            cells += self._score(model, self.view(earlier), snapshot, snapshot, folder)
         self.pace.advance("evaluate", 0)
         seconds = {kind: total - before[kind] for kind, total in self.pace.seconds.items()}
         _save_summary(summary | {"cells": cells, "baseline": baseline, "seconds": seconds}, folder)

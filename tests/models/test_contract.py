@@ -91,6 +91,7 @@ def test_probabilities_add_up_to_one_whatever_else_is_in_the_batch(name, protoco
 def test_paths_are_visible_facts_and_hold_no_more_than_the_probability(name, protocol):
     model, dataset = trained(name, protocol)
     view, found = dataset.view(1), 0
+    model.grow(view)
     for query in map(Query._make, asked(dataset)[:10].tolist()):
         with torch.no_grad():
             paths = model.explain(view, query, list(range(view.entities)))

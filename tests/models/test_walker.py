@@ -8,8 +8,7 @@ import torch
 
 from core.data.dataset import assemble
 from core.graph.clock import Clock
-from core.graph.facts import Query
-from core.models.tensors import dots
+from core.graph.facts import Query, as_queries
 from core.models.walker import WalkerSettings
 from core.models.walker.actions import FIRST_RELATION, WAIT, Moves
 from core.models.walker.agent import reinforce_objective, sample
@@ -70,7 +69,7 @@ def test_eq_3_mixes_entity_and_edge_scores():
     entity, edge, gap = torch.randn(3, 3, 4)
     rows = torch.arange(3)[None]
     candidates = Candidates(entity, rows, edge, rows, gap, rows, torch.tensor([[True, True, False]]))
-    log_probability, mix = policy(query, Memory(history, history), candidates)
+    log_probability, mix = policy(policy.read(query), Memory(history, history), candidates)
 
     state = torch.cat([query[0], history[0]])
     by_entity, by_edge = policy.to_wanted(policy.to_query(state).relu()).chunk(2)
@@ -144,7 +143,7 @@ def test_seen_entities_inherit_their_beginnings():
     model = walker(first, epochs=1, min_updates=0)
     list(model.fit(make_lesson(dataset, 0, 3, seed=0)))
     context = model.context(first, first.start)
-    expected = model.encoder.beginnings(model.relations, context, model.encoder.pool(context, first.entities))
+    expected = model.encoder.beginnings(model.relations, context, model.encoder.pool(context))
     torch.testing.assert_close(model.inherited.detach(), expected.detach())
 
     before = model.embed(second, model.context(second, second.start)).entity
@@ -192,11 +191,12 @@ def test_a_wide_beam_is_the_sum_over_all_walks():
     assert sum(action.probability for action in start.actions) == pytest.approx(1)
 
 
-def test_sampled_dots_and_their_gradients_match_the_plain_form():
-    vectors, table = torch.randn(7, 5, requires_grad=True), torch.randn(300, 5, requires_grad=True)
-    rows, weights = torch.randint(6, (7, 9)), torch.randn(7, 9).relu()
-    fast, plain = dots(vectors, table, rows), (table[rows] * vectors[:, None]).sum(dim=2)
-    torch.testing.assert_close(fast, plain)
-    torch.testing.assert_close(
-        *(torch.autograd.grad((each * weights).sum(), [vectors, table]) for each in (fast, plain))
-    )
+def test_entities_without_edges_share_a_row_and_lose_nothing_by_it():
+    dataset = random_dataset(entities=200, protocol="forecast")
+    view, queries = dataset.view(0), as_queries(dataset.view(0).edges[-40:])
+    shared, separate = walker(view), walker(view)
+    separate.known = lambda view: np.ones(view.entities, dtype=np.bool_)
+    assert len(shared.context(view, int(queries[0, -1])).members) < view.entities
+    with torch.no_grad():
+        ours, theirs = (model.score(view, queries) for model in (shared, separate))
+    np.testing.assert_allclose([ours.dense(n) for n in range(40)], [theirs.dense(n) for n in range(40)], atol=1e-6)

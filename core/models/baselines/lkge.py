@@ -15,7 +15,7 @@ from .transe import TransESettings, Translation
 
 class LkgeSettings(TransESettings):
     reconstruction: float = Field(0.1, ge=0, description="How hard an entity is pulled to where its facts put it")
-    regularisation: float = Field(1.0, ge=0, description="How hard old embeddings are held where they were")
+    regularisation: float = Field(4.0, ge=0, description="How hard old embeddings are held where they were")
 
 
 class Lkge(Translation[LkgeSettings]):
@@ -74,4 +74,4 @@ class Lkge(Translation[LkgeSettings]):
 
 
 def _count(ids: Tensor, size: int) -> Tensor:
-    return ids.bincount(minlength=size).float()
+    return add_by(torch.ones_like(ids, dtype=torch.float32), ids, size)

@@ -47,7 +47,7 @@ class Titer(Agent[WalkSettings]):
             by_relation = _mean(lookup(entity, context.source), seen, context.relation, len(self.relations))
             guess = _mean(lookup(by_relation, context.relation), torch.ones_like(seen), context.source, view.entities)
             entity = torch.where(trained, entity, guess)
-        return Embeddings(entity, lambda source, relation, target: lookup(self.relations, relation))
+        return Embeddings(entity, context.row, lambda source, relation, target: lookup(self.relations, relation))
 
     def embed_times(self, arrival: Tensor, time: Tensor, asked: Tensor) -> tuple[Tensor, Tensor]:
         """cos(w Δt + b) of the age at the query's time, not of the gap from the last step."""

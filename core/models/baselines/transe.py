@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy
 
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints
 from ...graph.view import View
+from ..adam import Adam
 from ..answers import Scores
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..settings import ReasonerSettings
@@ -56,10 +57,9 @@ class Translation(Reasoner[EmbeddingSettings]):
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, edges = self.settings, self.tensor(lesson.view.edges[lesson.targets])
-        optimiser = torch.optim.Adam(self.parameters(), settings.learning_rate, fused=True)
+        optimiser = Adam(self.parameters(), settings.learning_rate)
         batches = min(max(-(-len(edges) // settings.batch), _MIN_BATCHES), len(edges))
         for epoch in range(settings.epochs):
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - epoch / settings.epochs)
             total = self.entities.new_zeros(())
             for rows in np.array_split(lesson.random.permutation(len(edges)), batches):
                 batch = edges[self.tensor(rows)]
@@ -68,9 +68,8 @@ class Translation(Reasoner[EmbeddingSettings]):
                 right = -(point - lookup(self.entities, batch[:, OBJECT])).square().sum(dim=1, keepdim=True)
                 logits = torch.cat([right, _nearness(point, lookup(self.entities, rivals))], dim=1)
                 loss = cross_entropy(logits, torch.zeros_like(batch[:, OBJECT])) + self.penalty(edges)
-                optimiser.zero_grad()
                 loss.backward()
-                optimiser.step()
+                optimiser.step(1 - epoch / settings.epochs)
                 total += loss.detach()
             self.check_finite(float(total))
             yield Epoch((epoch + 1) / settings.epochs, {"loss": float(total) / batches})

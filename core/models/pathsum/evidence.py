@@ -7,11 +7,11 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask
+from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask, Singles
 from ...graph.index import minor_of, pack
 from ...graph.kernel import inlined, inner, wide
 from ...rules.rule import NO_STEP
-from .history import SCALES, Ask, History, Searches, Singles, add_counts, age_of
+from .history import SCALES, Ask, History, Searches, add_counts, age_of
 from .ruled import LONGEST, Guides, follow_rules
 from .shortlist import ANY, CHOSEN, CIRCLE, GROUP, RULED, SAME, TWO_HOPS, Tallies, rank, shortlist
 

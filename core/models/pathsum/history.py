@@ -6,14 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...graph.facts import Ints
+from ...graph.facts import Ints, Singles
 from ...graph.index import TIME_BITS, Index, bisect, minor_of, pack, time_of
 from ...graph.kernel import inlined, inner, kernel
 from ...graph.view import View
-
-Singles = NDArray[np.float32]
 
 LIFETIMES = (1.5, 7.0, 40.0, 400.0)  # in time steps
 SCALES = len(LIFETIMES)

@@ -1,8 +1,8 @@
 """Training, scoring and explaining with the weighed evidence."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+import threading
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -12,28 +12,30 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask, Query, as_quer
 from ...graph.index import spans
 from ...graph.view import View
 from ...rules.mining import mine_rules
+from ..adam import Adam
 from ..answers import Path, Scores
 from ..reasoner import Epoch, Lesson, Reasoner
+from ..threads import ahead, shared_out, single_threaded, usable_threads
 from . import PathSumSettings
 from .evidence import Evidence, gather
 from .history import History, history_of
-from .network import Network, Weights
+from .network import Inputs, Network, Weights, squashed
 from .paths import weighed_paths
 from .ruled import LONGEST, RULES_PER_HEAD, Guides, best_rules
-from .shortlist import Tallies, new_tallies
+from .shortlist import new_tallies
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _MOST_EPOCHS = 20
 _LATER_SHARE = 1 / 8  # of max_queries: adjusting a small network takes less than teaching it
 _UPDATES, _MIN_BATCH = 300, 96  # few queries make smaller batches, towards this many updates
+_SECOND_DECAY, _LAYER_DECAY = 0.99, 0.01
 _SPREAD = 0.1  # of a new relation's vectors
 _QUERIES_PER_REPORT, _MOST_REPORTS = 15_000, 10
 _STEPS_PER_WINDOW = 300
+_SCORED_TOGETHER = 256
 
 
 class PathSum(Reasoner[PathSumSettings]):
-    score_batch = 256
+    score_batch = 4096
 
     def __init__(self, settings: PathSumSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
@@ -55,15 +57,6 @@ class PathSum(Reasoner[PathSumSettings]):
             self.extend(f"network.{name}", roles if self.settings.groups else 1)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
-        """On one torch thread: these tensors are too small to share out, and idle threads would spin."""
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            yield from self._fit(lesson)
-        finally:
-            torch.set_num_threads(threads)
-
-    def _fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
         self.popularity[: view.entities] = self.tensor(np.sqrt(1 + np.diff(lesson.rules.view.by_source.offsets)))
         self.rule_body, self.rule_confidence = map(
@@ -74,32 +67,31 @@ class PathSum(Reasoner[PathSumSettings]):
         batches = np.array_split(order, -(-len(order) // size))
         rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
         # A table's rows are seldom met, so they take longer steps, and decay towards saying nothing.
-        tables = {"params": self.network.parameters(recurse=False), "weight_decay": settings.weight_decay, "pace": 2}
-        layers = {"params": [weight for layer in self.network.children() for weight in layer.parameters()], "pace": 1}
-        optimiser = torch.optim.AdamW([tables, layers], rate, betas=(0.9, 0.99), fused=True)
+        tables = Adam(self.network.parameters(recurse=False), 2 * rate, _SECOND_DECAY, settings.weight_decay)
+        in_layers = (weight for layer in self.network.children() for weight in layer.parameters())
+        layers = Adam(in_layers, rate, _SECOND_DECAY, _LAYER_DECAY)
         reports = min(int(np.clip(len(order) // _QUERIES_PER_REPORT, 2, _MOST_REPORTS)), len(batches))
-        report_after = set(np.linspace(0, len(batches), reports + 1).round().astype(int).tolist())
-        tallies, losses = new_tallies(view.entities, settings.candidates), []
+        find = self._gatherer(view)
 
-        def prepare(targets: Ints) -> tuple[Evidence[np.ndarray], Mask]:
-            evidence = self._gather(view, as_queries(view.edges[targets]), targets, tallies)
-            return evidence, _other_answers(view, targets, evidence.candidate)
+        def prepare(targets: Ints) -> tuple[Inputs, Tensor, Tensor]:
+            found = find(queries := as_queries(view.edges[targets]), targets)
+            is_answer = found.candidate == view.edges[targets, OBJECT, None]
+            counts = ~_other_answers(view, targets, found.candidate)
+            return self._inputs(view, queries, found), self.tensor(is_answer), self.tensor(counts)
 
-        self._history(view)  # before two threads could both build it
-        for step, (targets, (found, others)) in enumerate(zip(batches, _ahead(prepare, batches), strict=True), 1):
-            done = step / len(batches)
-            for group in optimiser.param_groups:
-                group["lr"] = rate * group["pace"] * min(10 * done, (1 - done) / 0.9 + 0.01)
-            loss = self._loss(view, view.edges[targets], found, others)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            losses.append(loss.detach())
-            lesson.on_progress(done)
-            if step in report_after:
-                self.check_finite(mean_loss := float(torch.stack(losses).mean()))
-                losses.clear()
-                yield Epoch(done, {"loss": mean_loss})
+        prepared = ahead(prepare, batches, max(usable_threads() - 1, 1))
+        for first, stop in pairwise(np.linspace(0, len(batches), reports + 1).round().astype(int).tolist()):
+            total = torch.zeros((), device=self.device)
+            with single_threaded():  # these tensors are too small to share out, and idle threads would spin
+                for step in range(first + 1, stop + 1):
+                    loss, done = self._loss(*next(prepared)), step / len(batches)
+                    loss.backward()
+                    for optimiser in (tables, layers):
+                        optimiser.step(min(10 * done, (1 - done) / 0.9 + 0.01))
+                    total += loss.detach()
+                    lesson.on_progress(done)
+            self.check_finite(mean_loss := float(total) / (stop - first))
+            yield Epoch(stop / len(batches), {"loss": mean_loss})
 
     def _curriculum(self, lesson: Lesson) -> Ints:
         """The targets in the order they are met, each pass with a fresh sample of old ones to replay."""
@@ -116,58 +108,68 @@ class PathSum(Reasoner[PathSumSettings]):
             passes.append(lesson.random.permutation(np.concatenate([latest, replayed])))
         return np.concatenate(passes)
 
-    def _loss(self, view: View, examples: Ints, found: Evidence[np.ndarray], others: Mask) -> Tensor:
-        """Cross-entropy. An answer that is no candidate trains the remainder."""
-        evidence, weights = self._weigh(view, as_queries(examples), found)
-        weight = weights.by_candidate(evidence) * self.tensor(~others)
-        is_answer = self.tensor(found.candidate == examples[:, [OBJECT]])
+    def _loss(self, inputs: Inputs, is_answer: Tensor, counts: Tensor) -> Tensor:
+        """Cross-entropy among the candidates [B, C] that count. An answer that is no candidate trains the remainder."""
+        weights: Weights = self.network(inputs)
+        weight = weights.by_candidate(inputs.evidence) * counts
         mine = torch.where(is_answer.any(dim=1), (weight * is_answer).sum(dim=1), weights.remainder)
         return ((weight.sum(dim=1) + weights.remainder).log() - mine.log()).mean()
 
     def score(self, view: View, queries: Ints) -> Scores:
-        found, evidence, weights, total = self._answer(view, queries)
-        present, prior = found.candidate >= 0, self.popularity[: view.entities].cpu().numpy()
-        unlisted = np.maximum(prior.sum() - (prior[found.candidate] * present).sum(axis=1), 1)
-        probability = (weights.by_candidate(evidence) / total[:, None]).cpu().numpy()
-        rest = (weights.remainder / total).cpu().numpy() / unlisted
-        return Scores(
-            np.append(0, present.sum(axis=1).cumsum()), found.candidate[present], probability[present], rest, prior
-        )
+        find, prior = self._gatherer(view), self.popularity[: view.entities].cpu().numpy()
+
+        def answer(part: Ints) -> tuple[Ints, Tensor, Tensor]:
+            found = find(part, np.full(len(part), -1))
+            by_candidate, shares = self._shares(view, part, found)
+            return found.candidate, by_candidate, shares.remainder
+
+        parts = np.array_split(queries, -(-len(queries) // _SCORED_TOGETHER))
+        candidates, *shares = zip(*shared_out(answer, parts, self.device), strict=True)
+        candidate, (probability, remainder) = np.concatenate(candidates), (torch.cat(s).cpu().numpy() for s in shares)
+        present = candidate >= 0
+        rest = remainder / np.maximum(prior.sum() - (prior[candidate] * present).sum(axis=1), 1)
+        return Scores(np.append(0, present.sum(axis=1).cumsum()), candidate[present], probability[present], rest, prior)
 
     def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
-        found, _, weights, total = self._answer(view, np.array([query]))
-        shares = ((part / total).cpu().numpy().ravel() for part in (weights.link, weights.chain, weights.group))
-        return list(weighed_paths(view, self._history(view), query, answers, found, *shares))
+        found = self._gatherer(view)(np.array([query]), np.array([-1]))
+        _, shares = self._shares(view, np.array([query]), found)
+        parts = (part.cpu().numpy().ravel() for part in (shares.link, shares.chain, shares.group))
+        return list(weighed_paths(view, self._history(view), query, answers, found, *parts))
 
-    def _answer(self, view: View, queries: Ints) -> tuple[Evidence[np.ndarray], Evidence[Tensor], Weights, Tensor]:
-        """The evidence, its weights in double precision, and Z [B]."""
-        tallies = view.derived(_tallies, self.settings.candidates)
-        found = self._gather(view, queries, np.full(len(queries), -1), tallies)
-        evidence, weights = self._weigh(view, queries, found)
-        weights = Weights(*(part.double() for part in weights))
-        anyone_left = (evidence.candidate >= 0).sum(dim=1) < view.entities
-        weights = weights._replace(remainder=weights.remainder * anyone_left)
-        return found, evidence, weights, weights.by_candidate(evidence).sum(dim=1) + weights.remainder
+    def _shares(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Tensor, Weights]:
+        """P(o) [B, C] of the candidates, and each weight divided by its query's Z, in double precision."""
+        inputs = self._inputs(view, queries, found)
+        evidence, weights = inputs.evidence, Weights(*(part.double() for part in self.network(inputs)))
+        remainder = weights.remainder * ((evidence.candidate >= 0).sum(dim=1) < view.entities)
+        by_candidate = weights.by_candidate(evidence)
+        total = by_candidate.sum(dim=1, keepdim=True) + remainder[:, None]
+        link, chain = (total[place[:, 0] // by_candidate.shape[1], 0] for place in (evidence.link, evidence.chain))
+        divided = weights.background / total, weights.group / total, weights.link / link, weights.chain / chain
+        return by_candidate / total, Weights(*divided, remainder / total[:, 0])
 
     def _history(self, view: View) -> History:
         step = max(view.step, self.settings.window / _STEPS_PER_WINDOW)
         return view.derived(history_of, step, self.settings.groups)
 
-    def _gather(self, view: View, queries: Ints, hidden: Ints, tallies: Tallies) -> Evidence[np.ndarray]:
-        settings = self.settings
+    def _gatherer(self, view: View) -> Callable[[Ints, Ints], Evidence[np.ndarray]]:
+        """From queries [B, 3] and their hidden edges [B] to evidence. Several threads may call it at once."""
+        settings, history = self.settings, self._history(view)
         guides = Guides(self.rule_body.cpu().numpy(), self.rule_confidence.cpu().numpy(), settings.window)
-        return gather(
-            self._history(view), guides, tallies, view.edges, queries, hidden, settings.candidates, settings.chains
+        space = _WorkSpace(view.entities, settings.candidates)
+        return lambda queries, hidden: gather(
+            history, guides, space.tallies, view.edges, queries, hidden, settings.candidates, settings.chains
         )
 
-    def _weigh(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Evidence[Tensor], Weights]:
-        evidence = Evidence(*map(self.tensor, found))
+    def _inputs(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> Inputs:
         roles = (view.groups.role[who] * self.settings.groups for who in (queries[:, SUBJECT], found.candidate))
-        return evidence, self.network(evidence, self.tensor(queries[:, RELATION]), *map(self.tensor, roles))
+        return Inputs(squashed(Evidence(*map(self.tensor, found))), *map(self.tensor, (queries[:, RELATION], *roles)))
 
 
-def _tallies(view: View, candidates: int) -> Tallies:
-    return new_tallies(view.entities, candidates)
+class _WorkSpace(threading.local):
+    """Each thread has its own."""
+
+    def __init__(self, entities: int, candidates: int) -> None:
+        self.tallies = new_tallies(entities, candidates)
 
 
 def _other_answers(view: View, targets: Ints, candidate: Ints) -> Mask:
@@ -179,13 +181,3 @@ def _other_answers(view: View, targets: Ints, candidate: Ints) -> Mask:
     others = np.zeros(candidate.shape, dtype=np.bool_)
     others[query[row], slot] = True
     return others
-
-
-def _ahead(prepare: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """map(prepare, items), with the next result made on another thread while this one is used."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(prepare, items[0])
-        for item in items[1:]:
-            ready, coming = coming.result(), thread.submit(prepare, item)
-            yield ready
-        yield coming.result()

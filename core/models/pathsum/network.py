@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..tensors import add_by, lookup
+from ..tensors import add_by, lookup, plus_, rectified_dot, times
 from .evidence import CHAIN_FEATURES, CONTEXT_FEATURES, LINK_FEATURES, SUBJECT_FEATURES, SURROUNDING_FEATURES, Evidence
 
 _LARGEST_LOGIT = 30.0
@@ -25,8 +25,23 @@ class Weights(NamedTuple):
         return self.background + self.group + paths.view_as(self.background)
 
 
-def _squash(counts: Tensor) -> Tensor:
-    return counts.clamp(min=0).mul_(8).add_(1).log_().mul_(0.5)
+class Inputs(NamedTuple):
+    evidence: Evidence[Tensor]  # with `squashed` counts
+    relation: Tensor  # [B]
+    subject_role: Tensor  # [B]
+    role: Tensor  # [B, C], of each candidate
+
+
+def squashed(evidence: Evidence[Tensor]) -> Evidence[Tensor]:
+    """Each count c becomes log(1 + 8c) / 2."""
+    counts = {name: value for name, value in evidence._asdict().items() if value.is_floating_point()}
+    logs = {name: torch.add(c.new_ones(()), c, alpha=8).clamp_(min=1).log_().mul_(0.5) for name, c in counts.items()}
+    return evidence._replace(**logs)
+
+
+def _add_linear(values: Tensor, layer: nn.Linear, features: Tensor) -> Tensor:
+    """values [B · C, d] + layer(features [B, C, F]), in place."""
+    return values.addmm_(features.flatten(0, 1), layer.weight.T)
 
 
 def _weight(logit: Tensor) -> Tensor:
@@ -56,47 +71,36 @@ class Network(nn.Module):
         self.of_chain = nn.Linear(CHAIN_FEATURES, dimension, bias=False)
         self.heads = nn.Linear(dimension, 4, bias=False)  # background, group, link, chain
 
-    def forward(self, evidence: Evidence[Tensor], relation: Tensor, subject_role: Tensor, role: Tensor) -> Weights:
-        """For queries' relations and subjects' roles [B], and the candidates' roles [B, C]."""
+    def forward(self, inputs: Inputs) -> Weights:
+        evidence, relation, subject_role, role = inputs
         width = evidence.candidate.shape[1]
         query = lookup(self.asked, relation) + lookup(self.subject_role, subject_role)
-        query = self.of_query((query + self.of_subject(_squash(evidence.subject))).relu())
+        query = self.of_query((query + self.of_subject(evidence.subject)).relu())
         shift, deep_shift, *gates = query[:, :-1].chunk(5, dim=1)
         kind_gate, link_gate, chain_gate = (
             1 + own + shared for own, shared in zip(lookup(self.gates, relation).chunk(3, dim=1), gates, strict=True)
         )
 
-        kind = lookup(self.candidate_role, role) + lookup(self.seen_latest, evidence.latest)
-        context = (
-            (self.of_context(_squash(evidence.context)) + shift[:, None]).addcmul_(kind, kind_gate[:, None]).relu_()
-        )
-        setting = (
-            self.deeper(context).add_(self.of_surroundings(_squash(evidence.surroundings))).add_(deep_shift[:, None])
-        )
-        flat = setting.view(-1, setting.shape[2])
+        owner = torch.arange(len(relation), device=relation.device)[:, None].expand(-1, width).reshape(-1)
+        kind = plus_(lookup(self.candidate_role, role.view(-1)), self.seen_latest, evidence.latest.view(-1))
+        context = _add_linear(times(kind, kind_gate, owner), self.of_context, evidence.context)
+        context = plus_(context, shift, owner).relu_()
+        setting = _add_linear(self.deeper(context), self.of_surroundings, evidence.surroundings)
+        setting = plus_(setting, deep_shift, owner)
+        for_background, for_group, for_link, for_chain = self.heads.weight
 
-        def weigh(place: Tensor, seen: Tensor, gate: Tensor, features: Tensor, head: Tensor) -> Tensor:
-            return _weight(lookup(flat, place).addcmul_(seen * lookup(gate, place // width), features).relu_() @ head)
+        def weigh(seen: Tensor, place: Tensor, gate: Tensor, head: Tensor) -> Tensor:
+            return _weight(rectified_dot(plus_(times(seen, gate, lookup(owner, place)), setting, place), head))
 
         link, chain, present = evidence.link, evidence.chain, evidence.candidate >= 0
-        chain_seen = lookup(self.seen_first, chain[:, 1]) * lookup(self.seen_second, chain[:, 2])
-        chain_seen = chain_seen * lookup(self.seen_third, chain[:, 3])
+        link_seen = times(self.of_link(evidence.link_features), self.seen_in_link, link[:, 1])
+        chain_seen = self.of_chain(evidence.chain_features)
+        for hop, table in enumerate((self.seen_first, self.seen_second, self.seen_third), 1):
+            chain_seen = times(chain_seen, table, chain[:, hop])
         return Weights(
-            background=_weight(context @ self.heads.weight[0] - 3) * present,
-            group=_weight(setting.relu() @ self.heads.weight[1] - 3) * evidence.grouped,
-            link=weigh(
-                link[:, 0],
-                lookup(self.seen_in_link, link[:, 1]),
-                link_gate,
-                self.of_link(_squash(evidence.link_features)),
-                self.heads.weight[2],
-            ),
-            chain=weigh(
-                chain[:, 0],
-                chain_seen,
-                chain_gate,
-                self.of_chain(_squash(evidence.chain_features)),
-                self.heads.weight[3],
-            ),
+            background=_weight(rectified_dot(context, for_background) - 3).view_as(present) * present,
+            group=_weight(rectified_dot(setting, for_group) - 3).view_as(present) * evidence.grouped,
+            link=weigh(link_seen, link[:, 0], link_gate, for_link),
+            chain=weigh(chain_seen, chain[:, 0], chain_gate, for_chain),
             remainder=_weight(query[:, -1]),
         )

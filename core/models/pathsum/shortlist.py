@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...graph.facts import Floats, Ints
+from ...graph.facts import Floats, Ints, Singles
 from ...graph.index import Index, minor_of
 from ...graph.kernel import inlined, inner, wide
-from .history import Ask, History, Searches, Singles, age_of, end_of
+from .history import Ask, History, Searches, age_of, end_of
 from .ruled import LONGEST, MOST_CHAINS
 
 # What a tally is of. CIRCLE is the other group that the subject deals with most; GROUPS tallies groups, not entities.

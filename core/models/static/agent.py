@@ -64,8 +64,8 @@ def weights_of(network: nn.Module) -> Arrays:
     return weights
 
 
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> float:
+def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> Tensor:
     optimiser.zero_grad()
     loss.backward()
     optimiser.step()
-    return loss.item()
+    return loss.detach()

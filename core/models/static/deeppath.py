@@ -49,7 +49,7 @@ class DeepPath(Agent[DeepPathSettings]):
         lessons = shortest_walks(task, taught, settings.rule_steps, random)
         for update in range(settings.pretrain_updates * settings.pretrain):
             yield Progress(
-                "imitation", (update + 1) / settings.pretrain_updates, {"loss": descend(optimiser, imitate())}
+                "imitation", (update + 1) / settings.pretrain_updates, {"loss": float(descend(optimiser, imitate()))}
             )
         for epoch in range(settings.epochs):
             figures = np.zeros(2)
@@ -59,7 +59,7 @@ class DeepPath(Agent[DeepPathSettings]):
                 loss = reinforce(walks, pairs[:, 1], self._rewards(walks))
                 if settings.pretrain:  # the teacher steps in as often as the agent fails
                     loss += (1 - walks.arrived.mean()) * imitate()
-                figures += descend(optimiser, loss), walks.arrived.mean()
+                figures += float(descend(optimiser, loss)), walks.arrived.mean()
             self.learned |= weights_of(network)
             mean_loss, success = (figures / settings.updates).tolist()
             yield Progress("target", (epoch + 1) / settings.epochs, {"loss": mean_loss, "agents": [success]})

@@ -37,7 +37,7 @@ class Environment:
         self._target = self.tensor(np.append(index.target, 0).astype(np.int64))
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
 
     def step(self, entity: Tensor, action: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         """Eq. 6: the next entity [B], drawn among the relation's edges, and whether there was one [B]."""
@@ -80,7 +80,7 @@ class Environment:
         chance = 1 - self.tensor(random.random((len(odds), 1), dtype=np.float32))
         action = torch.searchsorted(cumulative, chance * cumulative[:, -1:])[:, 0].clamp(max=self.stop)
         reached, valid = self.step(entity, action, random)
-        refused.scatter_(1, action[:, None], True).index_fill_(0, valid.nonzero()[:, 0], False)
+        refused.scatter_(1, action[:, None], True).logical_and_(~valid[:, None])
         return action, reached, valid
 
     @torch.no_grad()

@@ -32,14 +32,14 @@ class Projection(PathFinder[ProjectionSettings]):
         optimiser = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
         batches = max(len(training.facts) // size, _FEWEST_BATCHES)
         for epoch in range(settings.vector_epochs):
-            loss = 0.0
+            loss = torch.zeros((), device=self.device)
             for rows in np.resize(random.permutation(len(training.facts)), (batches, size)):
                 facts = training.facts[rows]
                 both = np.concatenate([facts, corrupted(training, facts, settings.near_misses, random)])
                 true, false = self._scores(both[:, :TIME]).chunk(2)
                 loss += descend(optimiser, (1 + false - true).relu().mean() + model.collect_regularization_term())
                 model.post_parameter_update()
-            yield Progress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": loss / batches})
+            yield Progress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": float(loss) / batches})
         self.shared |= weights_of(model)
 
     @torch.no_grad()

@@ -40,12 +40,12 @@ class TmaPath(Agent[TmaPathSettings]):
         optimiser = torch.optim.Adam(network.parameters(), settings.pretrain_learning_rate, fused=True)
         schedule = _falling(optimiser, settings.pretrain_epochs * batches)
         for epoch in range(settings.pretrain_epochs):
-            figures = np.zeros(2)
+            figures = states.new_zeros(2)
             for entity in environment.tensor(np.resize(random.permutation(known), (batches, size))):
                 has, reward = network.has(network.entity(states[entity])), environment.valid_actions(entity).float()
                 loss = descend(optimiser, cross_entropy(has, reward, reduction="sum") / size)
                 schedule.step()
-                figures += loss, reward.gather(1, has.argmax(dim=1, keepdim=True)).mean().item()
+                figures += torch.stack([loss, reward.gather(1, has.argmax(dim=1, keepdim=True)).mean()])
             loss, valid = (figures / batches).tolist()
             yield Progress("source", (epoch + 1) / settings.pretrain_epochs, {"loss": loss, "valid_steps": valid})
         self.shared |= weights_of(network)
@@ -63,7 +63,7 @@ class TmaPath(Agent[TmaPathSettings]):
         optimiser = torch.optim.Adam(online.parameters(), settings.learning_rate, fused=True)
         schedule = _falling(optimiser, settings.epochs * settings.updates)
         for epoch in range(settings.epochs):
-            loss = 0.0
+            loss = states.new_zeros(())
             for update in range(epoch * settings.updates, (epoch + 1) * settings.updates):
                 agents.step(policy)
                 steps = agents.sample(update % settings.agents)
@@ -72,7 +72,7 @@ class TmaPath(Agent[TmaPathSettings]):
                 if (update + 1) % settings.target_period == 0:
                     target.load_state_dict(online.state_dict())
             self.learned |= weights_of(online)
-            figures = {"loss": loss / settings.updates, "agents": agents.take_success()}
+            figures = {"loss": float(loss) / settings.updates, "agents": agents.take_success()}
             yield Progress("target", (epoch + 1) / settings.epochs, figures)
 
     def _loss(

@@ -55,7 +55,8 @@ class Moves:
         base = (entity << TIME_BITS) + MAX_TIME + 1
         first = torch.searchsorted(self.key, base + (time - window).clamp(min=-MAX_TIME - 1))
         stop = torch.searchsorted(self.key, base + torch.minimum(time, horizon), right=True)
-        most = int((stop - first).max().clamp(0, most))  # a sparse graph needs far fewer columns
+        if entity.is_cpu:  # a sparse graph needs far fewer columns, but a GPU would have to stop and say so
+            most = int((stop - first).max().clamp(0, most))
         move = stop[:, None] - torch.arange(1 + most, device=entity.device)
         allowed = move >= first[:, None]
         allowed[:, 0] = True

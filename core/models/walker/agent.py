@@ -2,17 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...graph.facts import OBJECT, TIME, Ints, Query, as_queries
+from ...graph.facts import OBJECT, TIME, Ints, Mask, Query, as_queries
 from ...graph.view import View
+from ..adam import Adam
 from ..answers import Path, Scores, SearchState
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..tensors import compact, lookup
+from ..threads import shared_out
 from . import WalkSettings
 from .actions import FIRST_RELATION, NO_FACT, START, Moves
 from .encoder import Context, Embeddings, block_of
@@ -21,7 +24,7 @@ from .search import Hop, Walks, beam_paths, beam_states
 
 AgentSettings = TypeVar("AgentSettings", bound=WalkSettings)
 _SEARCH_STATES = 6400  # at once; a CPU is fastest while they fit its cache
-_GPU_FACTOR = 64
+_GPU_FACTOR = 8
 _MIN_BATCH, _MOST_TRIES = 32, 4
 _LEAST_SPREAD = 0.02
 _FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible
@@ -57,15 +60,19 @@ class Agent(Reasoner[AgentSettings]):
     def grow(self, view: View) -> None:
         self.extend("relations", FIRST_RELATION + 2 * view.relations, scale=0.3)
 
+    def known(self, view: View) -> Mask:
+        """Which entities have learned embeddings of their own."""
+        return np.ones(view.entities, dtype=np.bool_)
+
     def context(self, view: View, block: int) -> Context:
-        return Context.of(view, block, self.settings.window, self.device)
+        return Context.of(view, block, self.settings.window, self.known(view), self.device)
 
     def begin(self, view: View, embeddings: Embeddings, queries: Tensor) -> Walks:
         """s_0 and h_0 for queries [B, 3]."""
         subject, relation, time = queries.unbind(1)
         table, rows = self.embed_times(time[:, None], time[:, None], time[:, None])
-        entity, now = lookup(embeddings.entity, subject), lookup(table, rows[:, 0])
-        query = torch.cat([entity, lookup(self.relations, relation + FIRST_RELATION), now], dim=1)
+        entity, now = lookup(embeddings.entity, lookup(embeddings.row, subject)), lookup(table, rows[:, 0])
+        query = self.policy.read(torch.cat([entity, lookup(self.relations, relation + FIRST_RELATION), now], dim=1))
         memory = self.policy.remember(torch.cat([entity, self.relations[START].expand_as(entity), now], dim=1))
         return Walks(subject, time, time, time - int(not view.same_time), torch.full_like(time, NO_FACT), query, memory)
 
@@ -75,22 +82,23 @@ class Agent(Reasoner[AgentSettings]):
             walks.entity, walks.time, walks.horizon, self.reach, self.settings.actions, walks.crossed, *hidden
         )
         met, edge = compact(actions.move, len(moves))
-        edges = embeddings.edge(*(lookup(column, met) for column in (moves.source, moves.relation, moves.target)))
+        source, target = (lookup(embeddings.row, lookup(end, met)) for end in (moves.source, moves.target))
+        edges = embeddings.edge(source, lookup(moves.relation, met), target)
         times, time = self.embed_times(actions.time, walks.time[:, None], walks.asked[:, None])
-        entity = lookup(moves.target, actions.move)
-        candidates = Candidates(embeddings.entity, entity, edges, edge, times, time, actions.allowed)
+        candidates = Candidates(embeddings.entity, lookup(target, edge), edges, edge, times, time, actions.allowed)
         rest = self.settings.patience * (walks.crossed != NO_FACT)
         return Hop(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates, rest))
 
     def advance(self, moves: Moves, hop: Hop, place: Tensor, last: bool) -> Walks:
         """Take the actions at places [n] of the flattened [S, K]."""
         parent, walks = place // hop.log_probability.shape[1], hop.walks
-        entity, time = lookup(hop.candidates.entity.view(-1), place), lookup(hop.actions.time.view(-1), place)
+        move, time = hop.actions.move.take(place), hop.actions.time.take(place)
+        entity = lookup(moves.target, move)
         asked, horizon = lookup(walks.asked, parent), lookup(walks.horizon, parent)
         if last:
             return walks._replace(entity=entity, time=time, asked=asked, horizon=horizon)
         memory = self.policy.remember(hop.candidates.chosen(place), walks.memory, parent)
-        fact = lookup(moves.fact, lookup(hop.actions.move.view(-1), place))
+        fact = lookup(moves.fact, move)
         crossed = torch.where(fact < 0, lookup(walks.crossed, parent), fact)
         return Walks(entity, time, asked, horizon, crossed, lookup(walks.query, parent), memory)
 
@@ -103,7 +111,7 @@ class Agent(Reasoner[AgentSettings]):
         size = min(settings.batch, max(enough, _MIN_BATCH))
         tries = min(settings.batch // size, _MOST_TRIES)  # a batch of few queries takes several walks for each
         rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
-        optimiser = torch.optim.Adam(self.parameters(), rate, fused=True)
+        optimiser = Adam(self.parameters(), rate)
         generator = torch.Generator(self.device).manual_seed(int(lesson.random.integers(2**62)))
         for epoch in range(settings.epochs):
             batches = [
@@ -115,12 +123,10 @@ class Agent(Reasoner[AgentSettings]):
             for done, number in enumerate(lesson.random.permutation(len(batches))):
                 block, targets = batches[number]
                 remaining = 1 - (epoch + done / len(batches)) / settings.epochs
-                optimiser.param_groups[0]["lr"] = rate * min(1, 2 * remaining)
                 loss, reward, hit = self.reinforce(lesson, contexts[block], targets.repeat(tries), generator)
-                optimiser.zero_grad()
                 (loss * len(targets) / size).backward()
                 nn.utils.clip_grad_norm_(self.parameters(), settings.clip)
-                optimiser.step()
+                optimiser.step(min(1, 2 * remaining))
                 totals += torch.stack([loss.detach(), reward.sum() / tries, hit.sum() / tries])
                 lesson.on_progress((epoch + (done + 1) / len(batches)) / settings.epochs)
             loss_sum, mean_reward, hit_rate = (totals / len(lesson.targets)).tolist()
@@ -143,7 +149,7 @@ class Agent(Reasoner[AgentSettings]):
             place = rows * probability.shape[1] + sample(probability.detach(), generator)
             taken.append(lookup(hop.log_probability.view(-1), place))
             entropy.append(-(probability * hop.log_probability).sum(dim=1))
-            relations.append(lookup(moves.relation, lookup(hop.actions.move.view(-1), place)))
+            relations.append(lookup(moves.relation, hop.actions.move.take(place)))
             walks = self.advance(moves, hop, place, last=step == settings.hops - 1)
         examples = self.tensor(view.edges[targets])
         reward = self.reward(lesson, examples, walks, torch.stack(relations, dim=1))
@@ -173,15 +179,21 @@ class Agent(Reasoner[AgentSettings]):
         """An entity's probability is the sum over the beam's walks that end there. What was pruned is shared."""
         blocks = block_of(view, queries[:, -1], self.settings.window)
         size = max(_SEARCH_STATES * (1 if self.device.type == "cpu" else _GPU_FACTOR) // self.settings.beam, 1)
-        owners, entities, masses = [], [], []
+        moves, owners, ends = view.derived(Moves, self.device), [], []
+
+        def beam_ends(embeddings: Embeddings, part: Ints) -> tuple[Tensor, Tensor]:
+            *_, (hop, place, log_probability) = self.search(view, embeddings, queries[part])
+            return lookup(moves.target, hop.actions.move.take(place)), log_probability.double().exp()
+
         for block in np.unique(blocks):
             embeddings, members = self.embed(view, self.context(view, block)), np.flatnonzero(blocks == block)
-            for part in np.array_split(members, -(-len(members) // size)):
-                *_, (hop, place, log_probability) = self.search(view, embeddings, queries[part])
-                owners.append(np.repeat(part, place.shape[1]))
-                entities.append(lookup(hop.candidates.entity.view(-1), place.view(-1)))
-                masses.append(log_probability.view(-1).double().exp())
-        owner, entity, mass = np.concatenate(owners), torch.cat(entities).cpu().numpy(), torch.cat(masses).cpu().numpy()
+            parts = np.array_split(members, -(-len(members) // size))
+            ends += (found := shared_out(partial(beam_ends, embeddings), parts, self.device))
+            owners += [np.repeat(part, entity.shape[1]) for part, (entity, _) in zip(parts, found, strict=True)]
+        owner = np.concatenate(owners)
+        entity, mass = (
+            torch.cat([each.view(-1) for each in column]).cpu().numpy() for column in zip(*ends, strict=True)
+        )
         pruned = np.maximum(1 - np.bincount(owner, mass), _FLOOR)
         real = mass != 0
         return Scores.from_weights(owner[real], entity[real], mass[real], pruned, np.ones(view.entities))

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints
+from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask
 from ...graph.view import View
-from ..tensors import add_by, lookup
+from ..tensors import add_by, add_rows, lookup, plus_, times
 from .actions import FIRST_RELATION
 
 _MOST_CONTEXT = 20_000  # facts, under forecast
@@ -18,8 +19,9 @@ _BLOCKS_PER_WINDOW = 8
 
 
 class Embeddings(NamedTuple):
-    entity: Tensor  # u_e [entities, d]
-    edge: Callable[[Tensor, Tensor, Tensor], Tensor]  # u_g [n, d] of (source, relation row, target) [n]
+    entity: Tensor  # u_e [members, d]
+    row: Tensor  # each entity's row of that table
+    edge: Callable[[Tensor, Tensor, Tensor], Tensor]  # u_g [n, d] of rows (source, relation, target) [n]
 
 
 def block_of(view: View, times: Ints, window: int) -> Ints:
@@ -30,8 +32,14 @@ def block_of(view: View, times: Ints, window: int) -> Ints:
 
 @dataclass(frozen=True)
 class Context:
-    """G^s: the distinct undated edges [n] that a block's messages pass along."""
+    """G^s: the distinct undated edges [n] that a block's messages pass along.
 
+    Their ends are numbered among the `members`. Entities with no edge here and no past all get one embedding, so a
+    single member stands for them, and the cost follows the block's size rather than the graph's.
+    """
+
+    members: Tensor  # entities
+    row: Tensor  # [entities], each one's number among the members
     source: Tensor
     relation: Tensor
     target: Tensor
@@ -41,16 +49,20 @@ class Context:
     same_time: bool
 
     @classmethod
-    def of(cls, view: View, block: int, window: int, device: torch.device) -> "Context":
+    def of(cls, view: View, block: int, window: int, known: Mask, device: torch.device) -> "Context":
+        """Entities that are `known` [entities] have embeddings of their own, whatever their edges."""
         first, stop = np.searchsorted(view.facts[:, TIME], [block - window, block]).tolist()
         first, stop = (stop, len(view.facts)) if view.same_time else (max(first, stop - _MOST_CONTEXT), stop)
         edges = view.edges[2 * first : 2 * stop]
         keys = (edges[:, SUBJECT] * view.entities + edges[:, OBJECT]) * 2 * view.relations + edges[:, RELATION]
         _, example, of_edge, repeats = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
         source, relation, target, _ = edges[example].T.copy()
-        columns = (source, relation + FIRST_RELATION, target, repeats, of_edge)
-        source_, relation_, target_, repeats_, of_edge_ = (torch.from_numpy(each).to(device) for each in columns)
-        return cls(source_, relation_, target_, repeats_, of_edge_, 2 * first, view.same_time)
+        distinct = known | (np.bincount(source, minlength=view.entities) > 0)
+        members = np.append(np.flatnonzero(distinct), np.flatnonzero(~distinct)[:1])
+        row = np.where(distinct, distinct.cumsum() - 1, len(members) - 1)
+        tensor = partial(torch.as_tensor, device=device)
+        edges_ = tensor(row[source]), tensor(relation + FIRST_RELATION), tensor(row[target])
+        return cls(tensor(members), tensor(row), *edges_, tensor(repeats), tensor(of_edge), 2 * first, view.same_time)
 
     def presence(self, hidden: Tensor | None) -> Tensor:
         """1 for each edge [n], or 0 if only the `hidden` facts support it."""
@@ -62,23 +74,24 @@ class Context:
 
 
 class Pool:
-    """Gathers messages [n, d] into [entities, 2d]: from outgoing edges, then from incoming ones."""
+    """Gathers a message for each edge into [members, 2d]: from outgoing edges, then from incoming ones."""
 
-    def __init__(self, context: Context, entities: int, hidden: Tensor | None, mean: bool) -> None:
+    def __init__(self, context: Context, hidden: Tensor | None, mean: bool) -> None:
         self.slot = 2 * context.source + (context.relation - FIRST_RELATION) % 2
-        self.weight, self.entities = context.presence(hidden), entities
-        self.degree = add_by(self.weight, self.slot, 2 * entities)
+        self.weight, self.members = context.presence(hidden), len(context.members)
+        self.degree = add_by(self.weight, self.slot, 2 * self.members)
         if mean:
             self.weight = self.weight / lookup(self.degree.clamp(min=1), self.slot)
 
-    def __call__(self, messages: Tensor) -> Tensor:
-        return add_by(messages * self.weight[:, None], self.slot, 2 * self.entities).view(self.entities, -1)
+    def __call__(self, table: Tensor, rows: Tensor | None = None) -> Tensor:
+        """The messages are `rows` [n] of a table [m, d], or else the table itself."""
+        rows = torch.arange(len(table), device=table.device) if rows is None else rows
+        return add_rows(table, rows, self.weight, self.slot, 2 * self.members).view(self.members, -1)
 
 
 class Layer(nn.Module):
-    def __init__(self, dimension: int, printed: bool) -> None:
+    def __init__(self, dimension: int) -> None:
         super().__init__()
-        self.printed = printed
         self.own = nn.Linear(dimension, dimension, bias=False)  # W_self
         self.neighbours = nn.Linear(2 * dimension, dimension, bias=False)  # [W_out, W_in]
         self.by_edge = nn.Linear(dimension, dimension)  # W_g in three parts, and b_g
@@ -86,13 +99,8 @@ class Layer(nn.Module):
         self.by_right = nn.Linear(dimension, dimension, bias=False)
 
     def entities(self, entity: Tensor, edge: Tensor, target: Tensor, pool: Pool) -> Tensor:
-        """Eq. 7: entity [entities, d], and edge [n, d] with its target [n]."""
-        return torch.tanh(self.own(entity) + self.neighbours(pool(lookup(entity, target) * edge)))
-
-    def edges(self, edge: Tensor, left: Tensor, right: Tensor) -> Tensor:
-        """Eq. 8: edge [n, d], and its ends [n, d] already multiplied by their parts of W_g."""
-        update: Tensor = self.by_edge(edge).add_(left).add_(right).sigmoid_()
-        return update if self.printed else (edge + update).sub_(0.5)
+        """Eq. 7: entity [members, d], and edge [n, d] with its target [n]."""
+        return torch.tanh(self.own(entity) + self.neighbours(pool(times(edge, entity, target))))
 
 
 class Encoder(nn.Module):
@@ -100,32 +108,40 @@ class Encoder(nn.Module):
         super().__init__()
         self.printed = printed
         self.by_type = nn.Linear(2 * dimension, dimension, bias=False)  # [W_out, W_in] of Eq. 6
-        self.layers = [Layer(dimension, printed) for _ in range(layers)]
+        self.layers = [Layer(dimension) for _ in range(layers)]
         self.layer = nn.ModuleList(self.layers)
 
-    def pool(self, context: Context, entities: int, hidden: Tensor | None = None) -> Pool:
-        return Pool(context, entities, hidden, mean=not self.printed)
+    def pool(self, context: Context, hidden: Tensor | None = None) -> Pool:
+        return Pool(context, hidden, mean=not self.printed)
 
     def beginnings(self, relations: Tensor, context: Context, pool: Pool) -> Tensor:
-        """Eq. 6: u^b [entities, d], from the types of each entity's edges."""
-        return torch.tanh(self.by_type(pool(lookup(relations, context.relation))))
+        """Eq. 6: u^b [members, d], from the types of each entity's edges."""
+        return torch.tanh(self.by_type(pool(relations, context.relation)))
 
     def forward(self, entity: Tensor, relations: Tensor, context: Context, pool: Pool) -> Embeddings:
-        """Eq. 7 and 8, L times, from u^b [entities, d].
+        """Eq. 7 and 8, L times, from u^b [members, d].
 
         An edge's embedding depends only on its relation and its ends, so it is worked out when a walk meets the
         edge. That also serves edges from before the snapshot, and self-loops.
         """
         ends: list[tuple[Tensor, Tensor]] = []
+        # Until the first layer an edge is just its relation, so that layer's work on it is done once for each.
+        by_relation, centred = self.layers[0].by_edge(relations), relations - 0.5
 
         def embed_edges(source: Tensor, relation: Tensor, target: Tensor) -> Tensor:
-            edge = lookup(relations, relation)
+            """Eq. 8, with W_g in three parts: for the edge, and for each of its ends."""
+            edge = None
             for layer, (left, right) in zip(self.layers, ends, strict=False):
-                edge = layer.edges(edge, lookup(left, source), lookup(right, target))
-            return edge
+                own = lookup(by_relation, relation) if edge is None else layer.by_edge(edge)
+                update = plus_(plus_(own, left, source), right, target).sigmoid_()
+                if self.printed:
+                    edge = update
+                else:
+                    edge = (lookup(centred, relation) if edge is None else edge - 0.5).add_(update)
+            return lookup(relations, relation) if edge is None else edge
 
         for layer in self.layers:
             edge = embed_edges(context.source, context.relation, context.target)
             entity = layer.entities(entity, edge, context.target, pool)
             ends.append((layer.by_left(entity), layer.by_right(entity)))
-        return Embeddings(entity, embed_edges)
+        return Embeddings(entity, context.row, embed_edges)

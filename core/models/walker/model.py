@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...graph.facts import OBJECT, RELATION, TIME
+from ...graph.facts import OBJECT, RELATION, TIME, Mask
 from ...graph.view import View
 from ...rules.rule import NO_STEP
 from ..reasoner import Epoch, Lesson
@@ -43,13 +43,18 @@ class Walker(Agent[WalkerSettings]):
             rows = (view.facts[-1, TIME] - int(self.calendar[0])) // view.step + 1
             self.extend("times", min(rows, _MOST_TIME_ROWS), scale=0.1)
 
+    def known(self, view: View) -> Mask:
+        if not self.settings.message_passing:
+            return super().known(view)
+        return self.first_seen[: view.entities].cpu().numpy() < view.snapshot
+
     def embed(self, view: View, context: Context, hidden: Tensor | None = None) -> Embeddings:
         """Entities seen in earlier snapshots inherit u^b; new ones take it from Eq. 6."""
-        inherited = self.inherited[: view.entities]
+        inherited = lookup(self.inherited, context.members)
         if not self.settings.message_passing:
-            return Embeddings(inherited, lambda source, relation, target: lookup(self.relations, relation))
-        pool = self.encoder.pool(context, view.entities, hidden)
-        seen = self.first_seen[: view.entities, None] < view.snapshot
+            return Embeddings(inherited, context.row, lambda source, relation, target: lookup(self.relations, relation))
+        pool = self.encoder.pool(context, hidden)
+        seen = lookup(self.first_seen, context.members)[:, None] < view.snapshot
         beginnings = torch.where(seen, inherited, self.encoder.beginnings(self.relations, context, pool))
         embeddings: Embeddings = self.encoder(beginnings, self.relations, context, pool)
         return embeddings
@@ -83,7 +88,7 @@ class Walker(Agent[WalkerSettings]):
         after_the_end = view.facts[-1:, TIME] + 1
         block = block_of(view, after_the_end, self.settings.window) if view.same_time else after_the_end
         context = self.context(view, int(block[0]))
-        pool = self.encoder.pool(context, view.entities)
-        new = (pool.degree.view(-1, 2).sum(dim=1) > 0) & (self.first_seen[: view.entities] == _NEVER)
-        self.inherited[: view.entities][new] = self.encoder.beginnings(self.relations, context, pool)[new]
-        self.first_seen[: view.entities][new] = view.snapshot
+        pool = self.encoder.pool(context)
+        new = (pool.degree.view(-1, 2).sum(dim=1) > 0) & (self.first_seen[context.members] == _NEVER)
+        self.inherited[context.members[new]] = self.encoder.beginnings(self.relations, context, pool)[new]
+        self.first_seen[context.members[new]] = view.snapshot

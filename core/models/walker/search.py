@@ -22,7 +22,7 @@ class Walks(NamedTuple):
     asked: Tensor  # t_q
     horizon: Tensor  # the latest time that the query may see
     crossed: Tensor  # the fact of the last real step, or NO_FACT
-    query: Tensor  # [u_eq, u_rq, τ_0] as [S, 3d]
+    query: Tensor  # as `Policy.read` gives it
     memory: Memory
 
 
