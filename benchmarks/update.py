@@ -1,4 +1,4 @@
-"""An update against retraining, on ICEWS14 as a user's log, with pathsum's defaults (Linux or macOS).
+"""An update against retraining, on ICEWS14 as a user's log, with pathsum's defaults.
 
 One run learns January to October and is updated with November; another learns January to November anew.
 Both are then frozen and scored on every fact of December, under the forecast protocol.
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from benchmarks.scale import measured
+from benchmarks.measuring import measured_command
 from core.data.catalogue import load_dataset
 from core.data.user.addition import extended
 from core.evaluation.metrics import Metrics
@@ -44,16 +44,12 @@ def main() -> None:
         for name, (first, last) in MONTHS.items():
             table[table["time"].str[5:7].astype(int).between(first, last)].to_csv(home / f"{name}.csv", index=False)
         updated, retrained = Run(home / "updated"), Run(home / "retrained")
-        measured(home, "train", home / "to-october.csv", *options, "--out", updated.folder)
+        measured_command(home, "train", home / "to-october.csv", *options, "--out", updated.folder)
         scores = {"not updated": frozen_score(updated, home / "december.csv")}
-        _, update = measured(home, "update", updated.folder, home / "november.csv")
-        _, retraining = measured(home, "train", home / "to-november.csv", *options, "--out", retrained.folder)
+        _, update = measured_command(home, "update", updated.folder, home / "november.csv")
+        _, retraining = measured_command(home, "train", home / "to-november.csv", *options, "--out", retrained.folder)
         scores |= {run.name: frozen_score(run, home / "december.csv") for run in (updated, retrained)}
-    for name, cost in (("update", update), ("retraining", retraining)):
-        print(f"{name}: {cost.seconds:.1f} s ({cost.cpu_seconds:.1f} CPU s)")
-    print(
-        f"ratio: {update.seconds / retraining.seconds:.2f} ({update.cpu_seconds / retraining.cpu_seconds:.2f} by CPU)"
-    )
+    print(f"update: {update}; retraining: {retraining}; ratio: {update.seconds / retraining.seconds:.2f}")
     for name, score in scores.items():
         print(f"{name}: MRR {score.mrr:.4f} on {score.queries:,} December queries")
 

@@ -1,6 +1,6 @@
 """Chronopath: reasoning over knowledge graphs that keep growing.
 
-The names in `__all__` are the Python API (docs/api.md). They load on first use, so importing this is instant.
+The names in `__all__` are the Python API (docs/cli-and-api.md). They load on first use, so importing this is instant.
 """
 
 from importlib import import_module

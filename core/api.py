@@ -28,7 +28,7 @@ from .insight.words import path_words
 from .runs.config import configure
 from .runs.library import create_run, find_run
 from .runs.overview import describe
-from .runs.prediction import Prediction
+from .runs.prediction import NamedFact, Prediction
 from .runs.predictor import Predictor
 from .runs.run import Run
 from .runs.static.explorer import Explorer
@@ -36,7 +36,6 @@ from .runs.update import Order, prepare_update, update_outcome
 from .runs.worker import work
 
 Table = pd.DataFrame | str | PathLike[str]
-NamedFact = tuple[str, str, str, object]
 
 
 def read(data: Table, *, name: str | None = None, **options: Any) -> Dataset:
@@ -152,15 +151,8 @@ class Model:
         added: Sequence[NamedFact] = (),
     ) -> Explanation:
         """The `top` answers and those to `include`. Facts in `without` and `added` make it a what-if."""
-        predictor, dataset = self._predictor, self.run.dataset
-        prediction = predictor.predict(
-            predictor.query(relation, dataset.label(dataset.next_time) if time is None else time, subject, object),
-            top,
-            explain=[dataset.entities.find(name, "entity") for name in include],
-            without=[predictor.fact(*fact) for fact in without],
-            added=[predictor.fact(*fact) for fact in added],
-        )
-        return Explanation(self.run, prediction)
+        query = self._predictor.query(relation, time, subject, object)
+        return Explanation(self.run, self._predictor.ask(query, top, include, without, added))
 
     def forecast(self, queries: Table, top: int = 3, **options: Any) -> pd.DataFrame:
         """Answers to a table of queries, each with its top reason."""
@@ -173,10 +165,7 @@ class Model:
 
     def rules(self, head: str | None = None) -> pd.DataFrame:
         """The best supported first; with `head`, only those for that relation."""
-        table, dataset = self.run.rules(), self.run.dataset
-        if head is not None:
-            table = table.select(table.head // 2 == dataset.relations.find(head, "relation"))
-        return rules_table(dataset, table)
+        return rules_table(self.run.dataset, self.run.rules(head=head))
 
     def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> dict[str, Any]:
         """Score the model on new facts, then let it learn them. Returns what was new, and the score `before`."""

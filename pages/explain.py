@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.drawing.page import explanation_page, what_if_remarks
+from core.drawing.page import explanation_page
 from core.errors import ChronopathError
 from pages.parts import url
 from pages.parts.components import download
@@ -25,18 +25,12 @@ def reminders(scene: Scene) -> None:
         st.button("Use the latest", type="tertiary", on_click=url.change, kwargs={"snapshot": None})
 
 
-def steps(scene: Scene) -> None:
-    if scene.is_what_if:
-        say("This is the search on the facts as they are, without the what-if.", "note")
-    search_view(scene.source, scene.query, scene.prediction.snapshot, scene.focus.path)
-
-
 def show(scene: Scene) -> None:
     views = {
         "Paths": evidence.paths_view,
         "Timeline": evidence.timeline_view,
         "History": evidence.history_view,
-        "Search": steps,
+        "Search": search_view,
         "What if": what_if.what_if_view,
         "Snapshots": others.snapshots_view,
         "Two runs": others.two_runs_view,
@@ -80,8 +74,7 @@ except ChronopathError as error:
     st.button("Back to an example", on_click=url.keep_only, args=("run",))
     st.stop()
 with row:
-    remarks = what_if_remarks(source.run, scene.without, scene.added)
-    page = partial(explanation_page, source.run, scene.prediction, scene.focus, remarks)
+    page = partial(explanation_page, source.run, scene.prediction, scene.focus)
     download("Export", "explanation.html", page, type="secondary", help="One HTML file that works offline")
 with reminder:
     reminders(scene)

@@ -8,36 +8,34 @@ import typer
 
 from ..data.user.options import Options
 from ..errors import ChronopathError
-from .loading import Columns, Dates, Encoding, Sheet
-from .output import Json, RunName, Snapshot, from_one, print_json, print_table
+from .loading import reads_a_file
+from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_json, print_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 commands = typer.Typer()
-Facts = list[tuple[str, str, str, str]] | None
 _SHOWN_PATHS = 3
 
 
 @commands.command()
+@reads_a_file(new_data=False)
 def predict(
     run: RunName,
     relation: Annotated[str | None, typer.Option()] = None,
-    time: Annotated[str | None, typer.Option(help="An ISO date, a year or a step. Default: the next step.")] = None,
+    time: Time = None,
     subject: Annotated[str | None, typer.Option(help="Ask for the object.")] = None,
     object: Annotated[str | None, typer.Option(help="Ask for the subject.")] = None,
     top: Annotated[int | None, typer.Option(min=1, help="Default: 10, or 3 for each of --queries.")] = None,
     explain: Annotated[list[str] | None, typer.Option(help="Add this entity, whatever its rank.")] = None,
-    without: Annotated[Facts, typer.Option(metavar="S R O T", help="What if this fact were absent?")] = None,
-    added: Annotated[Facts, typer.Option("--with", metavar="S R O T", help="What if this had happened?")] = None,
+    without: Without = None,
+    added: With = None,
     snapshot: Snapshot = None,
     queries: Annotated[Path | None, typer.Option(help="Answer every row of this file instead.")] = None,
     out: Annotated[Path | None, typer.Option(help="Write the answers to --queries to this new CSV file.")] = None,
-    columns: Columns = None,
-    dates: Dates = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
     json: Json = False,
+    *,
+    options: Options,
 ) -> None:
     """Rank the answers to a query, with the paths behind each."""
     from ..runs.library import find_run
@@ -53,17 +51,10 @@ def predict(
     if queries:
         from ..insight.forecasts import forecast_table
 
-        options = Options(columns, dates, sheet=sheet, encoding=encoding)
         _print_forecasts(forecast_table(predictor, queries, top or 3, options, from_one(snapshot)), out, json)
         return
-    document = predictor.predict(
-        predictor.query(relation or "", time or predictor.dataset.label(predictor.dataset.next_time), subject, object),
-        top or 10,
-        explain=[predictor.dataset.entities.find(name, "entity") for name in explain or []],
-        without=[predictor.fact(*fact) for fact in without or []],
-        added=[predictor.fact(*fact) for fact in added or []],
-        snapshot=from_one(snapshot),
-    ).to_json(predictor.dataset)
+    query = predictor.query(relation or "", time or None, subject, object)
+    document = predictor.ask(query, top or 10, explain, without, added, from_one(snapshot)).to_json(predictor.dataset)
     (print_json if json else _print_prediction)(document)
 
 
@@ -106,9 +97,7 @@ def rules(
     from ..runs.library import find_run
 
     found = find_run(run)
-    table, relations = found.rules(from_one(snapshot)), found.dataset.relations
-    if head is not None:
-        table = table.select(table.head // 2 == relations.find(head, "relation"))
+    table, relations = found.rules(from_one(snapshot), head), found.dataset.relations
     listed = [table[row].to_json(relations) for row in range(len(table))[: top or (None if json else 30)]]
     if json:
         print_json({"rules": listed})

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ..data.user.options import Options
-from .loading import Columns, Dates, Encoding, Sheet, Snapshots, Step, open_data, print_reading
+from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, print_json, print_table
 
 commands = typer.Typer()
@@ -47,37 +47,31 @@ def datasets(json: Json = False) -> None:
 
 
 @commands.command()
+@reads_a_file(new_data=True)
 def stats(
     data: Data,
-    columns: Columns = None,
-    dates: Dates = None,
-    step: Step = None,
-    snapshots: Snapshots = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
     json: Json = False,
+    *,
+    options: Options,
 ) -> None:
     """Count a data set's facts, entities and times, for each snapshot."""
-    dataset = open_data(data, Options(columns, dates, step, snapshots, sheet, encoding))
+    dataset = open_data(data, options)
     (print_json if json else _print_stats)(dataset.stats())
 
 
 @commands.command("import")
+@reads_a_file(new_data=True)
 def import_(
     path: Annotated[Path, typer.Argument(help="A file, a folder or a zip archive.")],
     name: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
-    columns: Columns = None,
-    dates: Dates = None,
-    step: Step = None,
-    snapshots: Snapshots = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
     json: Json = False,
+    *,
+    options: Options,
 ) -> None:
     """Keep a file as a named data set, which the app and every command can then use."""
     from ..data.user.shelf import open_dataset, store_dataset
 
-    dataset = open_dataset(path, Options(columns, dates, step, snapshots, sheet, encoding))
+    dataset = open_dataset(path, options)
     print_reading(dataset.origin)
     (print_json if json else _print_stats)(dataset.stats() | {"name": store_dataset(dataset, name)})
 

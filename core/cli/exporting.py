@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import ChronopathError
-from .output import Json, RunName, Snapshot, from_one, print_json
+from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_json
 
 commands = typer.Typer()
-Facts = list[tuple[str, str, str, str]] | None
 
 
 @commands.command()
@@ -17,13 +16,13 @@ def export(
     run: RunName,
     out: Annotated[Path | None, typer.Option(help="A folder. Default: RUN-export, here.")] = None,
     format: Annotated[Literal["csv", "json"], typer.Option(help="Of the tables.")] = "csv",
-    subject: Annotated[str | None, typer.Option(help="With --relation and --time: explain this query.")] = None,
+    subject: Annotated[str | None, typer.Option(help="With --relation: explain this query.")] = None,
     object: Annotated[str | None, typer.Option(help="In place of --subject, to ask for the subject.")] = None,
     relation: Annotated[str | None, typer.Option()] = None,
-    time: Annotated[str | None, typer.Option()] = None,
+    time: Time = None,
     explain: Annotated[str | None, typer.Option(help="Select this answer, whatever its rank.")] = None,
-    without: Annotated[Facts, typer.Option(metavar="S R O T", help="What if this fact were absent?")] = None,
-    added: Annotated[Facts, typer.Option("--with", metavar="S R O T", help="What if this had happened?")] = None,
+    without: Without = None,
+    added: With = None,
     snapshot: Snapshot = None,
     json: Json = False,
 ) -> None:
@@ -34,19 +33,17 @@ def export(
 
     found, files = find_run(run), {}
     if any((subject, object, relation, time, explain, without, added)):
-        from ..drawing.page import explanation_page, what_if_remarks
+        from ..drawing.page import explanation_page
         from ..insight.focus import Focus
         from ..runs.predictor import Predictor
 
         predictor = Predictor(found)
-        if relation is None or time is None:
-            raise ChronopathError("To export an explanation, give --relation, --time, and --subject or --object.")
+        if relation is None:
+            raise ChronopathError("To export an explanation, give --relation, and --subject or --object.")
         dataset, query = predictor.dataset, predictor.query(relation, time, subject, object)
-        chosen = [dataset.entities.find(explain, "entity")] if explain else []
-        off, on = ([predictor.fact(*fact) for fact in facts or []] for facts in (without, added))
-        prediction = predictor.predict(query, explain=chosen, without=off, added=on, snapshot=from_one(snapshot))
-        page = explanation_page(found, prediction, Focus.on(prediction, *chosen), what_if_remarks(found, off, on))
-        files["explanation.html"] = page.encode()
+        prediction = predictor.ask(query, 10, [explain] if explain else [], without, added, from_one(snapshot))
+        focus = Focus.on(prediction, dataset.entities.find(explain, "entity") if explain else -1)
+        files["explanation.html"] = explanation_page(found, prediction, focus).encode()
         tables = {"answers": answers_table(dataset, prediction), "paths": paths_table(dataset, prediction.answers)}
     else:
         tables = run_tables(found, from_one(snapshot))

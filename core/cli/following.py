@@ -50,6 +50,8 @@ def progress_display(run: Run) -> Iterator[Listener]:
             if event["kind"] == "progress":
                 left = "" if event["seconds_left"] is None else f"about {event['seconds_left']:.0f} s left"
                 bar.update(task, description=event["stage"], completed=event["done"], left=left)
+                if event.get("loops") == 1 and not console.is_terminal:
+                    console.print("Compiling, which only a first run has to do.")
             elif event["kind"] == "queued":
                 console.print("Waiting for another run to finish.")
             elif event["kind"] == "task" and not console.is_terminal:

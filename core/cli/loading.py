@@ -1,6 +1,9 @@
 """Opening DATA from the command line, and the options that say how to read a file."""
 
 import sys
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,16 +13,35 @@ from ..data.user.options import DATE_READINGS, PERIODS, STEPS, Options
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
 
-Columns = Annotated[
-    str | None, typer.Option(help="Columns by name or number: subject=Who,relation=2,object=Whom,time=When,group=Team.")
-]
-Dates = Annotated[str | None, typer.Option(help=f"How to read times: {', '.join(DATE_READINGS)}, or like %d/%m/%Y.")]
-Step = Annotated[str | None, typer.Option(help=f"The unit of time: {', '.join(STEPS)}.")]
-Snapshots = Annotated[
-    str | None, typer.Option(help=f"growth (the default), a count, {', '.join(PERIODS)}, or dates with commas between.")
-]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
-Encoding = Annotated[str | None, typer.Option(help="Such as cp1252. Default: detected.")]
+_HELP = {
+    "columns": "Columns by name or number: subject=Who,relation=2,object=Whom,time=When,group=Team.",
+    "dates": f"How to read times: {', '.join(DATE_READINGS)}, or like %d/%m/%Y.",
+    "step": f"The unit of time: {', '.join(STEPS)}.",
+    "snapshots": f"growth (the default), a count, {', '.join(PERIODS)}, or dates with commas between.",
+    "sheet": "The sheet of a workbook.",
+    "encoding": "Such as cp1252. Default: detected.",
+}
+Command = Callable[..., None]
+
+
+def reads_a_file(*, new_data: bool) -> Callable[[Command], Command]:
+    """Offer a command's `options` as one flag for each field. Only new data chooses its step and snapshots."""
+    names = [name for name in _HELP if new_data or name not in ("step", "snapshots")]
+    flags = {name: Annotated[str | None, typer.Option(help=_HELP[name])] for name in names}
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_flags(**given: Any) -> None:
+            options = Options(**{name: given.pop(name) for name in flags})
+            command(**given, options=options)
+
+        own = [each for each in signature(command).parameters.values() if each.name != "options"]
+        more = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=flag) for name, flag in flags.items()]
+        vars(with_flags)["__signature__"] = Signature([*own, *more])
+        with_flags.__annotations__ = {each.name: each.annotation for each in (*own, *more)}
+        return with_flags
+
+    return decorate
 
 
 def open_data(data: str, options: Options | None = None) -> "Dataset":

@@ -11,6 +11,10 @@ Data = Annotated[
     str, typer.Argument(metavar="DATA", help="A benchmark's or an imported data set's name, a file or a folder.")
 ]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
+_Facts = list[tuple[str, str, str, str]] | None
+Without = Annotated[_Facts, typer.Option(metavar="S R O T", help="What if this fact were absent?")]
+With = Annotated[_Facts, typer.Option("--with", metavar="S R O T", help="What if this had happened?")]
+Time = Annotated[str | None, typer.Option(help="An ISO date, a year or a step. Default: the next step.")]
 Snapshot = Annotated[int | None, typer.Option(min=1, help="Use this snapshot's model. Default: the latest.")]
 
 

@@ -24,10 +24,10 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Run every combination in a grid, skipping what is finished, and print the mean and spread."""
+    from ..insight.sweep import render, summarise
     from ..runs.library import runs_folder
     from ..runs.sweep.execute import execute
     from ..runs.sweep.plan import plan
-    from ..runs.sweep.table import render, summarise
 
     jobs, failed = plan(file, out or runs_folder(), seeds, device), {}
     print(f"The sweep has {len(jobs)} runs.", file=sys.stderr)

@@ -7,7 +7,7 @@ import typer
 
 from ..data.user.options import Options
 from ..errors import ChronopathError
-from .loading import Columns, Dates, Encoding, Sheet, Snapshots, Step, open_data, print_reading
+from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, cell, print_json
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ NewDevice = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. 
 
 
 @commands.command()
+@reads_a_file(new_data=True)
 def train(
     data: Data,
     model: Annotated[str | None, typer.Option(help="Default: pathsum under forecast, else walker.")] = None,
@@ -29,13 +30,9 @@ def train(
     split_seed: Annotated[int, typer.Option(help="The seed of the completion protocol's split.")] = 0,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     out: Annotated[Path | None, typer.Option(help="The run's own folder, new or empty.")] = None,
-    columns: Columns = None,
-    dates: Dates = None,
-    step: Step = None,
-    snapshots: Snapshots = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
     json: Json = False,
+    *,
+    options: Options,
 ) -> None:
     """Train a model across a data set's snapshots, and test it."""
     from ..runs.config import configure
@@ -45,7 +42,7 @@ def train(
     if malformed := [change for change in changes or [] if "=" not in change]:
         raise ChronopathError(f"--set takes KEY=VALUE, such as window=40, not {malformed[0]!r}.")
     config, dataset = configure(
-        open_data(data, Options(columns, dates, step, snapshots, sheet, encoding)),
+        open_data(data, options),
         model,
         protocol=protocol,
         preset=preset,
@@ -71,16 +68,15 @@ def resume(run: RunName, device: NewDevice = None, json: Json = False) -> None:
 
 
 @commands.command()
+@reads_a_file(new_data=False)
 def update(
     run: RunName,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file or a folder of new facts.")],
     fill: Annotated[bool, typer.Option("--fill", help="Score the older test sets too.")] = False,
     device: NewDevice = None,
-    columns: Columns = None,
-    dates: Dates = None,
-    sheet: Sheet = None,
-    encoding: Encoding = None,
     json: Json = False,
+    *,
+    options: Options,
 ) -> None:
     """Add new facts as the next snapshot: score the model on them, then let it learn them."""
     from ..runs.library import find_run
@@ -89,7 +85,7 @@ def update(
     from .following import report
 
     found = find_run(run)
-    addition = prepare_update(found, file, Options(columns, dates, sheet=sheet, encoding=encoding))
+    addition = prepare_update(found, file, options)
     print_reading(addition.report)
     if len(addition.facts) or fill:
         _carry_out(found, Order(addition, fill, device))

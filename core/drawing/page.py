@@ -1,12 +1,10 @@
 """An explanation as one HTML file that needs no network."""
 
 import json
-from collections.abc import Sequence
 from html import escape
 
 import pandas as pd
 
-from ..graph.facts import Fact
 from ..insight.focus import Focus, featured
 from ..insight.tables import answers_table, paths_table, table_data
 from ..insight.words import fact_words, question
@@ -19,8 +17,8 @@ from .network import vis_data
 _LANES, _PATHS_LISTED = 10, 10
 
 
-def explanation_page(run: Run, prediction: Prediction, focus: Focus | None = None, remarks: Sequence[str] = ()) -> str:
-    """Its answers and paths can be clicked, as in the app. `remarks` join the prediction's notes."""
+def explanation_page(run: Run, prediction: Prediction, focus: Focus | None = None) -> str:
+    """Its answers and paths can be clicked, as in the app."""
     dataset, window, focus = run.dataset, run.config.settings["window"], focus or Focus.on(prediction)
 
     def state(selected: Focus) -> dict[str, object]:
@@ -41,7 +39,7 @@ def explanation_page(run: Run, prediction: Prediction, focus: Focus | None = Non
     return asset("explanation.html").format(
         question=escape(question(dataset, prediction.query)),
         about=escape(about),
-        notes="".join(f'<p class="note">{escape(note)}</p>' for note in (*prediction.notes, *remarks)),
+        notes="".join(f'<p class="note">{escape(note)}</p>' for note in _notes(run, prediction)),
         style=asset("parts.css", "explanation.css"),
         library=VIS_SCRIPT.read_text(encoding="utf-8"),
         script=asset("shared.js", "graph.js", "table.js", "explanation.js"),
@@ -49,6 +47,6 @@ def explanation_page(run: Run, prediction: Prediction, focus: Focus | None = Non
     )
 
 
-def what_if_remarks(run: Run, without: Sequence[Fact], added: Sequence[Fact]) -> list[str]:
-    changes = [("switched off", fact) for fact in without] + [("added", fact) for fact in added]
-    return [f"What if: {fact_words(run.dataset, fact)} is {change}." for change, fact in changes]
+def _notes(run: Run, prediction: Prediction) -> list[str]:
+    changes = [("switched off", fact) for fact in prediction.without] + [("added", fact) for fact in prediction.added]
+    return [*prediction.notes, *(f"What if: {fact_words(run.dataset, fact)} is {change}." for change, fact in changes)]

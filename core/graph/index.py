@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .facts import OBJECT, RELATION, TIME, Ints
-from .kernel import inlined, kernel
+from .kernel import inlined, kernel, wide
 
 TIME_BITS = 40
 MAX_TIME = (1 << (TIME_BITS - 1)) - 1
@@ -62,7 +62,7 @@ def _fill(index: Index, edges: Ints, minor: Ints) -> None:
 
 @inlined
 def pack(minor: int, time: int) -> int:
-    return (minor << TIME_BITS) + min(max(time, -MAX_TIME - 1), MAX_TIME) + MAX_TIME + 1
+    return (wide(minor) << TIME_BITS) + min(max(time, -MAX_TIME - 1), MAX_TIME) + MAX_TIME + 1
 
 
 @inlined

@@ -1,12 +1,16 @@
 """Compilation of the loops that tensors express badly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Numba compiles a callee again for each literal and integer width that it is given. This makes them all one type.
 wide = cast(Callable[[Any], int], np.int64)
@@ -17,23 +21,48 @@ def kernel(function: Function) -> Function:
     return _compile(function)
 
 
-def inner(function: Function) -> Function:
+def lean(function: Function) -> Function:
     """A kernel that makes no array. It need not count references, which in a hot loop costs more than the work."""
     return _compile(function, _nrt=False)
 
 
-def inlined(function: Function) -> Function:
-    """An `inner` kernel that is merged into its callers."""
-    return _compile(function, _nrt=False, forceinline=True)
-
-
 def arithmetic(function: Function) -> Function:
-    """An `inner` kernel whose sums may be reordered, so that they fill vector registers."""
+    """A `lean` kernel whose sums may be reordered, so that they fill vector registers."""
     return _compile(function, _nrt=False, fastmath={"reassoc", "contract"})
+
+
+def inner(function: Function) -> Function:
+    """A part of kernels that makes no array. Python runs it uncompiled, which spares compiling a way in for it."""
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
+
+
+def inlined(function: Function) -> Function:
+    """An `inner` part that is merged into its callers."""
+    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+
+
+@contextmanager
+def watching_compilation(tell: Callable[[int | None], None]) -> Iterator[None]:
+    """`tell` gets a running count as each function begins to compile, and None when a whole kernel is ready."""
+
+    class Watcher(event.Listener):
+        begun = ended = 0
+
+        def on_start(self, _: object) -> None:
+            self.begun += 1
+            tell(self.begun)
+
+        def on_end(self, _: object) -> None:
+            self.ended += 1
+            if self.ended == self.begun:
+                tell(None)
+
+    with event.install_listener("numba:compile", Watcher()):
+        yield
 
 
 def _compile(function: Function, **options: Any) -> Function:
     # Cached code records its module, which is core.* in the app and chronopath.core.* in users' programs.
     # The cache file is named after __qualname__, so this keeps the two apart.
     function.__qualname__ += "_" + function.__module__.partition(".")[0]
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))

@@ -44,9 +44,8 @@ def cases(dataset: Dataset, planted: PlantedRule) -> list[Case]:
 
 def moves(view: View, entity: int, time: int, window: int) -> list[Edge]:
     """Eq. 1: the edges of an entity that are no later than `time` and at most `window` older, the latest first."""
-    return [view.edge(n) for n in view.by_source.edge[slice(*span(view.by_source, entity, 0, time - window, time))]][
-        ::-1
-    ]
+    first, stop = span(view.by_source, entity, 0, time - window, time)
+    return [view.edge(number) for number in view.by_source.edge[first:stop][::-1]]
 
 
 def newcomers(run: Run, limit: int = 6) -> list[Starter]:

@@ -16,7 +16,7 @@ from ..runs.results import load_ranks
 if TYPE_CHECKING:
     from ..runs.predictor import Predictor
 
-PAPER, MULTI_HOP, HITS, MISSES, NEW, ANY = KINDS = (
+PAPER, MULTI_HOP, HITS, MISSES, NEW, ANY = (
     "The paper's example",
     "Multi-hop cases",
     "Confident hits",

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..graph.facts import Ints
 from ..graph.index import Index, bisect, minor_of, pack, span, time_of
-from ..graph.kernel import inlined, inner, kernel, wide
+from ..graph.kernel import inlined, inner, kernel, lean, wide
 
 _NO_FACT = -1
 _SEARCH_COST = 4  # a binary search, in edges read
@@ -147,7 +147,7 @@ def shuffled(body: Ints, starts: int) -> tuple[int, int]:
     return body_hash(body) % max(starts, 1), stride
 
 
-@inner
+@lean
 def tally(chains: Chains, scratch: Scratch, body: Ints, effort: int) -> float:
     """Fill scratch.examined and scratch.confirmed for all heads. Returns the share of starts examined.
 

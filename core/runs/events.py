@@ -7,7 +7,7 @@ Each line is a JSON object with a `kind` and a `time`:
 - snapshot: work on `snapshot` begins, or begins again
 - epoch: `snapshot`, `position` (snapshots learned, with a fraction), `valid_mrr`, and the model's figures
 - cell: `trained`, `tested`, and the metrics of one cell of the matrix
-- progress: `stage` in words, `done` from 0 to 1, and `seconds_left` once it can be told
+- progress: `stage` in words, `done` from 0 to 1, and `seconds_left` once it can be told; `loops` while compiling
 """
 
 import json

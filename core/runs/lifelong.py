@@ -98,7 +98,6 @@ class SnapshotLoop:
         lesson = make_lesson(self.dataset, snapshot, model.settings.window, self.run.config.seed)
         self._train(model, lesson, view)
         save_arrays(folder / "model.safetensors", model.state())
-        self._advance("train", 0, f"Counting the rules of snapshot {snapshot + 1}")
         mine_rules(lesson.rules).save(folder / "rules.safetensors")
         self.pace.advance("train", 0)
 
@@ -137,6 +136,9 @@ class SnapshotLoop:
         for epoch, mrr in teach(model, replace(lesson, on_progress=on_progress), view, exam):
             position = snapshot + epoch.done
             self.reporter.log("epoch", snapshot=snapshot, position=position, valid_mrr=mrr, **epoch.figures)
+            if not epoch.done:  # once the first point is on the chart, and before a model can ask for them
+                self._advance("train", 0, f"Counting the rules of snapshot {snapshot + 1}")
+                mine_rules(lesson.rules)
             on_progress(epoch.done)
 
     def _score(

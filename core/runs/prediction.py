@@ -9,6 +9,8 @@ from ..graph.facts import Edge, Fact, Query
 from ..models.answers import PathKind
 from ..rules.rule import Rule
 
+NamedFact = tuple[str, str, str, object]
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -38,6 +40,8 @@ class Prediction:
     snapshot: int  # whose model answered
     answers: tuple[Answer, ...]
     notes: tuple[str, ...]  # what a reader should know before trusting it
+    without: tuple[Fact, ...] = ()  # a what-if's changes
+    added: tuple[Fact, ...] = ()
 
     def to_json(self, dataset: Dataset) -> dict[str, Any]:
         def path(reason: Reason) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Questions put to a trained run, through the same scoring code as its evaluation."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
@@ -17,9 +17,9 @@ from ..models.answers import Path, SearchState
 from ..models.reasoner import Reasoner
 from ..rules.counter import RuleCounter
 from ..rules.rule import Body, Rule, body_of
-from .prediction import Answer, Prediction, Reason, named_fact
-from .run import Run
-from .teaching import load_model, rule_counter
+from .prediction import Answer, NamedFact, Prediction, Reason, named_fact
+from .run import Run, rule_counter
+from .teaching import load_model
 
 
 class Predictor:
@@ -40,16 +40,33 @@ class Predictor:
         self._lock = threading.Lock()  # the app's tabs share a predictor, and models grow in place
 
     def query(self, relation: str, time: object, subject: str | None = None, object: str | None = None) -> Query:
-        """From names. Give the subject to ask for the object, or the object to ask for the subject."""
+        """From names. Give the subject to ask for the object, or the object to ask for the subject.
+
+        A `time` of None is the step after the last fact.
+        """
         if (subject is None) == (object is None):
             raise ChronopathError("Give either a subject or an object; the other is what is predicted.")
         entity = self.dataset.entities.find(subject or object or "", "entity")
         directed = 2 * self.dataset.relations.find(relation, "relation") + (subject is None)
-        return Query(entity, directed, self.clock.parse(time))
+        return Query(entity, directed, self.dataset.next_time if time is None else self.clock.parse(time))
 
     def fact(self, subject: str, relation: str, object: str, time: object) -> Fact:
-        query = self.query(relation, time, subject)
-        return Fact(query.subject, query.relation // 2, self.dataset.entities.find(object, "entity"), query.time)
+        ends = [self.dataset.entities.find(name, "entity") for name in (subject, object)]
+        return Fact(ends[0], self.dataset.relations.find(relation, "relation"), ends[1], self.clock.parse(time))
+
+    def ask(
+        self,
+        query: Query,
+        top: int,
+        explain: Iterable[str] | None,
+        without: Iterable[NamedFact] | None,
+        added: Iterable[NamedFact] | None,
+        snapshot: int | None = None,
+    ) -> Prediction:
+        """`predict`, with entities and facts given by name."""
+        entities = [self.dataset.entities.find(name, "entity") for name in explain or ()]
+        off, on = ([self.fact(*fact) for fact in facts or ()] for facts in (without, added))
+        return self.predict(query, top, explain=entities, without=off, added=on, snapshot=snapshot)
 
     def view(self, time: int) -> View:
         """What a query at `time` may look at. Past the end of the data nothing needs to be held out."""
@@ -82,13 +99,18 @@ class Predictor:
             rank = (np.count_nonzero(probability > mine) + np.count_nonzero(probability >= mine) + 1) / 2
             background = max(mine - sum(reason.probability for reason in reasons), 0.0)
             answers.append(Answer(entity, float(rank), mine, background, reasons, entity in recorded))
-        return Prediction(query, snapshot, tuple(answers), tuple(self._notes(query, view, snapshot, bool(paths))))
+        notes = tuple(self._notes(query, view, snapshot, bool(paths)))
+        return Prediction(query, snapshot, tuple(answers), notes, tuple(without), tuple(added))
 
-    def search_steps(self, query: Query, snapshot: int | None = None) -> list[list[SearchState]]:
+    def seen_by(self, prediction: Prediction) -> View:
+        """The view that it was made on, with its what-if."""
+        return self._what_if(prediction.query, (), prediction.without, prediction.added)
+
+    def search_steps(self, prediction: Prediction) -> list[list[SearchState]]:
         """Empty for a model that does not search."""
         with self._lock, torch.no_grad():
-            view = self._what_if(query, (), (), ())
-            return self._grown(self.run.checked_snapshot(snapshot), view).search_steps(view, query)
+            view = self.seen_by(prediction)
+            return self._grown(prediction.snapshot, view).search_steps(view, prediction.query)
 
     def recorded_answers(self, query: Query) -> set[int]:
         """What the data says, held-out facts included. No model is ever shown this."""

@@ -18,7 +18,8 @@ class Stopped(Exception):
 class Reporter:
     def __init__(self, run: Run, listener: Listener | None = None) -> None:
         self._run, self._listener = run, listener
-        self._last_progress = (0.0, "")
+        self._progress: dict[str, Any] = {"stage": "Loading", "done": 0.0, "seconds_left": None}
+        self._last_logged = (0.0, "")
 
     def log(self, kind: str, **details: Any) -> None:
         event = {"kind": kind, "time": time.time(), **details}
@@ -33,10 +34,22 @@ class Reporter:
     def progress(self, stage: str, done: float, seconds_left: float | None) -> None:
         """Cheap enough to call for every batch. It is also where a request to stop takes effect."""
         self.check_stop()
-        then, last_stage = self._last_progress
-        if stage != last_stage or time.monotonic() - then > _PROGRESS_SECONDS:
-            self._last_progress = time.monotonic(), stage
-            self.log("progress", stage=stage, done=done, seconds_left=seconds_left)
+        self._progress = {"stage": stage, "done": done, "seconds_left": seconds_left}
+        self._log_progress(stage, self._progress)
+
+    def compiling(self, loops: int | None) -> None:
+        """Say why a first run pauses, until `loops` is None."""
+        if loops is None:
+            self._log_progress(self._progress["stage"], self._progress)
+        else:
+            stage = f"Compiling loop {loops}, which only a first run has to do"
+            self._log_progress("compiling", self._progress | {"stage": stage, "seconds_left": None, "loops": loops})
+
+    def _log_progress(self, activity: str, progress: dict[str, Any]) -> None:
+        then, last_activity = self._last_logged
+        if activity != last_activity or time.monotonic() - then > _PROGRESS_SECONDS:
+            self._last_logged = time.monotonic(), activity
+            self.log("progress", **progress)
 
 
 class Pace:

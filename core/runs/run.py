@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from ..data.dataset import Dataset
 from ..data.user.addition import Addition, extended
 from ..errors import ChronopathError
+from ..rules.counter import RuleCounter
 from ..rules.rule import RuleTable
 from .config import FORMAT_VERSION, RunConfig
 from .events import Event, read_events
@@ -25,6 +26,11 @@ ACTIVE: tuple[Status, ...] = ("starting", "queued", "running")
 ADDITION_FILE = "added.safetensors"  # in the folder of a snapshot that an update made
 _START_SECONDS = 30
 _PROBING = threading.Lock()  # two tabs probing the lock at once would take each other for a worker
+
+
+def rule_counter(dataset: Dataset, snapshot: int, window: int) -> RuleCounter:
+    """Rules are counted on the training facts so far."""
+    return RuleCounter(dataset.training_view(snapshot), window, dataset.starts[: snapshot + 1])
 
 
 class Run:
@@ -113,8 +119,10 @@ class Run:
         except (OSError, ValueError, TypeError) as error:
             raise ChronopathError(f"{path} is missing or damaged. Restore it from a copy.") from error
 
-    def rules(self, snapshot: int | None = None) -> RuleTable:
-        return RuleTable.load(self.snapshot_folder(self.checked_snapshot(snapshot)) / "rules.safetensors")
+    def rules(self, snapshot: int | None = None, head: str | None = None) -> RuleTable:
+        """With `head`, only those for that relation, in either direction."""
+        table = RuleTable.load(self.snapshot_folder(self.checked_snapshot(snapshot)) / "rules.safetensors")
+        return table if head is None else table.select(table.head // 2 == self.dataset.relations.find(head, "relation"))
 
     def events(self) -> list[Event]:
         return read_events(self.events_file)

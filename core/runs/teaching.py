@@ -14,9 +14,8 @@ from ..evaluation.ranks import Exam, Ranked
 from ..graph.facts import TIME
 from ..graph.view import View
 from ..models.reasoner import Epoch, Lesson, Reasoner
-from ..rules.counter import RuleCounter
 from ..storage import load_arrays
-from .run import Run
+from .run import Run, rule_counter
 
 
 def load_model(run: Run, snapshot: int, device: torch.device) -> Reasoner[Any]:
@@ -26,10 +25,6 @@ def load_model(run: Run, snapshot: int, device: torch.device) -> Reasoner[Any]:
     if snapshot >= 0:
         model.load_state(load_arrays(run.snapshot_folder(snapshot) / "model.safetensors"))
     return model
-
-
-def rule_counter(dataset: Dataset, snapshot: int, window: int) -> RuleCounter:
-    return RuleCounter(dataset.training_view(snapshot), window, dataset.starts[: snapshot + 1])
 
 
 def make_lesson(dataset: Dataset, snapshot: int, window: int, seed: int) -> Lesson:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from ..data.dataset import Dataset
 from ..errors import ChronopathError
+from ..graph.kernel import watching_compilation
 from ..storage import ROOT, home
 from .config import RunConfig
 from .failures import explained
@@ -83,7 +84,8 @@ def work(run: Run, listener: Listener | None = None, queue: bool = True, order: 
         try:
             with explained(), _turn(reporter) if queue else nullcontext():
                 reporter.log("started")
-                _learn(run, reporter)
+                with watching_compilation(reporter.compiling):
+                    _learn(run, reporter)
             reporter.log("finished", learned=run.learned())
         except Stopped:
             reporter.log("stopped")

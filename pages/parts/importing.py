@@ -21,15 +21,14 @@ _SAMPLE = 5
 
 def import_form() -> None:
     say("A table with a row for each event: subject, relation, object and time. Without a time, it is a static graph.")
-    if not (
-        chosen := choose_source("import", "A spreadsheet, CSV, Parquet or JSON Lines file; or train, valid and test")
-    ):
+    chosen = choose_source("import", "A spreadsheet, CSV, Parquet or JSON Lines file; or train, valid and test")
+    problem = st.container()
+    with st.expander("How to read it"):  # offered at once, so that a large file need not be read twice
+        options = reading_options("import", importing=True)
+    if not chosen:
         hint("Nothing leaves this machine, and nothing is stored until you have seen what was understood.")
         return
     source, stamp = chosen
-    problem = st.container()
-    with st.expander("How to read it"):
-        options = reading_options("import", importing=True)
     try:
         dataset = remembered("import", (stamp, options), lambda: import_data(source, options))
     except ChronopathError as error:

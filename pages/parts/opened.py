@@ -12,7 +12,7 @@ from core.rules.counter import RuleCounter
 from core.rules.rule import RuleTable
 from core.runs.prediction import Prediction
 from core.runs.results import breakdown
-from core.runs.run import Run
+from core.runs.run import Run, rule_counter
 from core.runs.static.findings import Findings
 
 if TYPE_CHECKING:
@@ -60,8 +60,7 @@ class Opened:
 
     @cached_property
     def counter(self) -> RuleCounter:
-        snapshot = self.run.checked_snapshot(None)
-        return RuleCounter(self.dataset.training_view(snapshot), self.window, self.dataset.starts[: snapshot + 1])
+        return rule_counter(self.dataset, self.run.checked_snapshot(None), self.window)
 
 
 @cache

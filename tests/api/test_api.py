@@ -16,7 +16,10 @@ from tests.user.logs import HEADER, log
 
 def test_the_examples_in_the_docs_run(monkeypatch):
     monkeypatch.setitem(sys.modules, "chronopath", SimpleNamespace(core=core))
-    examples, names = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.DOTALL), {}
+    examples, names = (
+        re.findall(r"```python\n(.*?)```", (ROOT / "docs/cli-and-api.md").read_text("utf-8"), re.DOTALL),
+        {},
+    )
     for example in examples:
         exec(example, names)
     assert isinstance(names["graph"], nx.MultiDiGraph) and isinstance(names["figure"], go.Figure)

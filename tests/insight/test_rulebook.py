@@ -2,7 +2,7 @@ import numpy as np
 
 from core.insight import rulebook
 from core.rules.rule import RuleTable
-from core.runs.teaching import rule_counter
+from core.runs.run import rule_counter
 
 
 def test_filters_keep_exactly_the_rules_that_pass(trained, demo):

@@ -11,7 +11,7 @@ from core.graph.facts import Edge
 from core.rules.counter import FEW_OCCASIONS, RuleCounter
 from core.rules.mining import mine_rules
 from core.rules.rule import NO_STEP, body_of, wilson
-from core.runs.teaching import rule_counter
+from core.runs.run import rule_counter
 from tests.support import random_dataset
 
 bodies = st.lists(st.integers(0, 3), min_size=1, max_size=3).map(tuple)

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from core.data.splits import TEST
+from core.drawing.page import explanation_page
 from core.errors import ChronopathError
 from core.graph.facts import Query
+from core.insight.history import history
 from core.runs.predictor import Predictor
 from core.runs.results import breakdown, load_ranks, results
 from tests.support import command_json, train
@@ -103,3 +105,14 @@ def test_one_seed_gives_one_result_in_two_processes(predictor, tmp_path):
     assert command_json("train", "demo", *options, *changes)["matrix"] == results(predictor.run)["matrix"]
     last = "snapshots/6/model.safetensors"
     assert (tmp_path / "again" / last).read_bytes() == (predictor.run.folder / last).read_bytes()
+
+
+def test_a_what_if_reaches_the_history_the_search_and_the_exported_page(predictor):
+    predictions = (predictor.predict(query, 1) for query, _ in examples(predictor))
+    plain, edge = next((p, path.edges[0]) for p in predictions for path in p.answers[0].paths if path.kind != "group")
+    changed = predictor.predict(plain.query, 1, without=[edge.fact])
+    for prediction, present in ((plain, True), (changed, False)):
+        assert (edge in history(predictor.seen_by(prediction), edge.source, plain.query.time, 10**6).edges) == present
+        for first_hop in predictor.search_steps(prediction)[:1]:
+            assert (edge in [action.edge for action in first_hop[0].actions]) == present
+        assert ("is switched off" in explanation_page(predictor.run, prediction)) != present

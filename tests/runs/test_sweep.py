@@ -11,8 +11,8 @@ import pytest
 from scipy import stats
 
 from core.errors import ChronopathError
+from core.insight.sweep import paired_p, render
 from core.runs.sweep.plan import plan
-from core.runs.sweep.table import paired_p, render
 from core.storage import ROOT
 from tests.support import command, command_json
 

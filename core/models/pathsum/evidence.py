@@ -9,7 +9,7 @@ import numpy as np
 
 from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask, Singles
 from ...graph.index import minor_of, pack
-from ...graph.kernel import inlined, inner, wide
+from ...graph.kernel import inlined, inner, lean, wide
 from ...rules.rule import NO_STEP
 from .history import SCALES, Ask, History, Searches, add_counts, age_of
 from .ruled import LONGEST, Guides, follow_rules
@@ -79,7 +79,7 @@ def gather(
     )
 
 
-@inner
+@lean
 def _gather(
     history: History,
     guides: Guides,

@@ -89,7 +89,7 @@ def timeline_view(scene: Scene) -> None:
 def history_view(scene: Scene) -> None:
     dataset, trail = scene.dataset, url.texts("open")
     entity = dataset.entities.find(trail[-1], "entity") if trail else scene.query.subject
-    view = scene.source.predictor.view(scene.query.time)
+    view = scene.source.predictor.seen_by(scene.prediction)
     edges, total = history(view, entity, scene.query.time, _HISTORY_LISTED)
     name = dataset.entities[entity]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

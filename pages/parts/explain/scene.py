@@ -24,8 +24,6 @@ class Scene:
     prediction: Prediction
     before: Prediction  # the same answers, and perhaps more, with the facts untouched
     focus: Focus
-    without: tuple[Fact, ...]
-    added: tuple[Fact, ...]
 
     @property
     def dataset(self) -> Dataset:
@@ -34,6 +32,14 @@ class Scene:
     @property
     def query(self) -> Query:
         return self.prediction.query
+
+    @property
+    def without(self) -> tuple[Fact, ...]:
+        return self.prediction.without
+
+    @property
+    def added(self) -> tuple[Fact, ...]:
+        return self.prediction.added
 
     @property
     def is_what_if(self) -> bool:
@@ -74,7 +80,7 @@ def read_scene(source: Opened) -> Scene:
         if risen := {answer.entity for answer in prediction.answers} - {answer.entity for answer in before.answers}:
             more = source.predict(query, 0, explain=tuple(risen), snapshot=snapshot)
             before = replace(before, answers=before.answers + more.answers)
-    return Scene(source, prediction, before, focus, without, added)
+    return Scene(source, prediction, before, focus)
 
 
 def fact_code(fact: Fact) -> str:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core.drawing.explanation import moves_picture
-from core.graph.facts import Query
 from core.insight.tables import actions_table, beam_table
 from core.insight.words import counted, percent
 from core.models.answers import SearchState
@@ -11,13 +10,14 @@ from core.runs.prediction import Reason
 
 from .. import url
 from ..components import downloads, graph, table
-from ..opened import Opened
 from ..text import hint, say
+from .scene import Scene
 
 
-def search_view(source: Opened, query: Query, snapshot: int | None = None, path: Reason | None = None) -> None:
-    """It follows the selected `path` until the reader takes another turning."""
-    dataset, beams = source.dataset, source.predictor.search_steps(query, snapshot)
+def search_view(scene: Scene) -> None:
+    """It follows the selected path until the reader takes another turning."""
+    source, dataset, path = scene.source, scene.dataset, scene.focus.path
+    beams = source.predictor.search_steps(scene.prediction)
     if not beams:
         say(f"{source.run.config.model} does not search, so it has no hops to step through. A walker run does.")
         return

@@ -24,8 +24,6 @@ from ..text import hint, say
 from ..watching import live
 from .world import WIDTH, cases_of, demo, try_this
 
-_FORGETFUL = "transe"
-
 
 def _demo_runs(protocol: str = "completion") -> list[Run]:
     """Those on the very facts of the lesson, with no update since."""
@@ -87,8 +85,8 @@ def forgetting(words: Any, stage: Any) -> None:
             "learning it. **Backward transfer (BWT)** is how far the last row lies above the diagonal. Below zero, "
             "new lessons have overwritten old ones: it is **forgetting**."
         )
-        try_this("Follow one test set down its column. Then do the same for a model that only fine-tunes embeddings.")
-        models = dict.fromkeys(["walker", _FORGETFUL, *(run.config.model for run in _demo_runs())])
+        try_this("Follow one test set down its column. Then try transe, which only fine-tunes, and lkge.")
+        models = dict.fromkeys(["walker", "transe", "lkge", *(run.config.model for run in _demo_runs())])
         model = url.choice(st.selectbox, "Model", "model", list(models))
         numbers = range(1, demo().snapshots)
         tested = url.choice(st.segmented_control, "Test set", "test", numbers, required=True) - 1

@@ -1,27 +1,29 @@
 """A sweep's results: the mean and spread over seeds, and a paired test against the best model."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from statistics import fmean, stdev
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
-from ...data.splits import TEST
-from ...graph.facts import Floats
-from ..overview import describe
-from ..results import load_ranks
-from .plan import Job
+from ..data.splits import TEST
+from ..graph.facts import Floats
+from ..runs.overview import describe
+from ..runs.results import load_ranks
+from ..runs.sweep.plan import Job
+from .static import SCORES
+from .tables import to_csv
+from .words import term
 
 Format = Literal["markdown", "csv", "latex"]
 Row = dict[str, Any]
 
-_FIGURES = {"mrr": "MRR", "hits1": "Hits@1", "hits3": "Hits@3", "hits10": "Hits@10", "fwt": "FWT", "bwt": "BWT"}
-_FIGURES |= {"success_rate": "Success rate", "fact_map": "Fact MAP", "link_mrr": "Link MRR"}
+_FIGURES = ("mrr", "hits1", "hits3", "hits10", "fwt", "bwt", *SCORES)
 
 
 def summarise(jobs: Sequence[Job]) -> list[Row]:
@@ -73,23 +75,16 @@ def render(rows: Sequence[Row], format: Format) -> str:
     figures = [figure for figure in _FIGURES if any(figure in row for row in rows)]
     keys = ["data", "protocol", "model", "seeds"]
     if format == "csv":
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([*keys, *(name for figure in figures for name in (figure, f"{figure}_sd")), "p_against_best"])
-        for row in rows:
-            numbers = [row.get(figure, {}).get(part) for figure in figures for part in ("mean", "sd")]
-            writer.writerow([*(_inert(str(row[key])) for key in keys), *numbers, row.get("p_against_best")])
-        return text.getvalue().rstrip()
-    lines = [[*map(str.title, keys), *(_FIGURES[figure] for figure in figures), "p against best"]]
+        table = pd.DataFrame(rows, columns=keys)
+        for figure, (part, suffix) in product(figures, (("mean", ""), ("sd", "_sd"))):
+            table[figure + suffix] = [row.get(figure, {}).get(part) for row in rows]
+        table["p_against_best"] = [row.get("p_against_best") for row in rows]
+        return "\n".join(to_csv(table).decode("utf-8-sig").splitlines())
+    lines = [[*map(str.title, keys), *map(term, figures), "p against best"]]
     lines += [
         [*(str(row[key]) for key in keys), *(_spread(row.get(figure)) for figure in figures), _p(row)] for row in rows
     ]
     return _latex(lines) if format == "latex" else _markdown(lines)
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet must not take a name for a formula."""
-    return "'" + text if text.startswith(("=", "+", "-", "@")) else text
 
 
 def _spread(figure: Row | None) -> str:
