@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Floats, Ints, Mask
+from ..graph.facts import Floats, Ints, Mask
+from ..graph.index import MAX_TIME, Index, spans
+from ..graph.kernel import kernel
 from ..graph.view import View
 from .metrics import Metrics, mrr_interval
 
@@ -15,23 +17,23 @@ DIRECTIONS = ("object", "subject")
 
 def novelty(view: View, examples: Ints) -> Ints:
     """Each example's place in NOVELTY, judged by the facts that its query sees."""
-    horizon = view.horizon(examples[:, TIME])
+    subject, relation, answer, time = examples.T.copy()
+    ever = np.full(len(time), -MAX_TIME), view.horizon(time)
+    both_known = np.all([np.less(*spans(view.by_source, end, 0 * end, *ever)) for end in (subject, answer)], axis=0)
+    first, stop = spans(view.by_pair, subject, answer, *ever)
+    return np.select([_occurs(relation, view.by_pair, first, stop), first < stop, both_known], [0, 1, 2], default=3)
 
-    def seen(known: Ints, wanted: Ints) -> Mask:
-        keys, first = np.unique(known, return_index=True)
-        place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.asarray((keys[place] == wanted) & (view.edges[first[place], TIME] <= horizon))
 
-    def pair(edges: Ints) -> Ints:
-        return edges[:, SUBJECT] * view.entities + edges[:, OBJECT]
-
-    def triple(edges: Ints) -> Ints:
-        return pair(edges) * 2 * view.relations + edges[:, RELATION]
-
-    sources = view.edges[:, SUBJECT]
-    both_known = seen(sources, examples[:, SUBJECT]) & seen(sources, examples[:, OBJECT])
-    cases = [seen(triple(view.edges), triple(examples)), seen(pair(view.edges), pair(examples)), both_known]
-    return np.select(cases, [0, 1, 2], default=3)
+@kernel
+def _occurs(relation: Ints, index: Index, first: Ints, stop: Ints) -> Mask:
+    """Whether each relation [n] is among the index's edges from `first` to `stop`."""
+    found = np.zeros(len(relation), dtype=np.bool_)
+    for row in range(len(relation)):
+        for position in range(first[row], stop[row]):
+            if index.relation[position] == relation[row]:
+                found[row] = True
+                break
+    return found
 
 
 def by_kind(ranks: Floats, kinds: Ints, labels: Sequence[str]) -> list[dict[str, Any]]:

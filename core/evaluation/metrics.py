@@ -73,8 +73,14 @@ class Transfer:
 
 
 def mrr_interval(ranks: Floats, resamples: int = 1000) -> tuple[float, float]:
-    """The 95% bootstrap interval over queries. Drawing counts of each rank is the same, and much faster."""
-    values, counts = np.unique(ranks, return_counts=True)
+    """The 95% bootstrap interval over queries.
+
+    Reciprocal ranks within a thousandth of each other are pooled, and counts of each pool are drawn. That is as
+    fast for a million queries as for a hundred.
+    """
+    pool = (1000 / ranks).astype(np.int64)
+    counts, sums = np.bincount(pool), np.bincount(pool, 1 / ranks)
+    counts, sums = counts[counts > 0], sums[counts > 0]
     drawn = np.random.default_rng(0).multinomial(len(ranks), counts / len(ranks), resamples)
-    low, high = np.quantile(drawn @ (1 / values) / len(ranks), [0.025, 0.975])
+    low, high = np.quantile(drawn @ (sums / counts) / len(ranks), [0.025, 0.975])
     return float(low), float(high)
