@@ -1,4 +1,4 @@
-"""The results table of docs/tmapath.md.
+"""The table of static graphs in docs/results.md.
 
     python -m benchmarks.tmapath FOLDER [--data NAME ...] [--rows LABEL ...]
 
