@@ -36,3 +36,4 @@ else:
 
         start_demo()
     hint("The demo is a small invented world. It needs no download and trains in about half a minute.")
+    url.link("data", "Or bring your own event log", **{"import": "file"})

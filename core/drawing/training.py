@@ -44,7 +44,8 @@ def curve_chart(curves: pd.DataFrame, figure: str, snapshots: int, protocol: str
     is_score = figure == "valid_mrr"
     look = {"name": "", "line": {"color": BLUE if is_score else ORANGE}, "marker": {"size": 5}}
     title = term(figure) + f" ({protocol})" * is_score
-    return chart([curve(curves, figure) | look], title, snapshots_axis(snapshots), {}, height)
+    scale = {"visible": not curves.empty}  # with no point yet, plotly would make one up
+    return chart([curve(curves, figure) | look], title, snapshots_axis(snapshots), scale, height)
 
 
 def score_range(matrices: Iterable[Matrix]) -> tuple[float, float]:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..runs.overview import describe
 from ..runs.run import Run
+from ..runs.sweep.plan import name_in_sweep, recipe_words
 from .words import counted, term
 
 
@@ -70,16 +71,32 @@ def arenas(runs: Sequence[Run]) -> list[Arena]:
             sorted_out[arena_of(run)].setdefault(recipe, []).append((run, figures))
     found = []
     for (data, protocol, *_), recipes in sorted_out.items():
-        groups = [_group(members) for members in recipes.values()]
+        firsts = [min((run for run, _ in members), key=lambda run: run.config.created) for members in recipes.values()]
+        groups = list(map(_group, _names(firsts), recipes.values()))
         found.append(Arena(data, protocol, groups[0].runs[0].config.entry.static, tuple(groups)))
     return found
 
 
-def _group(members: Sequence[tuple[Run, dict[str, Any]]]) -> Group:
+def _names(runs: Sequence[Run]) -> list[str]:
+    """A sweep's names say little, so its runs go by their model and the settings that set them apart."""
+
+    def recipe(run: Run) -> str:
+        rivals = [each.config.settings for each in runs if each.config.model == run.config.model]
+        unusual = {
+            key: value
+            for key, value in run.config.settings.items()
+            if 2 * sum(each.get(key) == value for each in rivals) <= len(rivals)
+        }
+        return recipe_words(run.config.model, unusual)
+
+    names = [recipe(run) if run.name == name_in_sweep(run.config) else run.name for run in runs]
+    return [name if names.count(name) == 1 else run.name for name, run in zip(names, runs, strict=True)]
+
+
+def _group(name: str, members: Sequence[tuple[Run, dict[str, Any]]]) -> Group:
     # A seed repeats exactly, so counting it twice would only shrink the spread.
     runs, figures = zip(*{run.config.seed: (run, each) for run, each in reversed(members)}.values(), strict=True)
-    first = min(runs, key=lambda run: run.config.created)
-    label = first.name + f" ({counted(len(runs), 'seed')})" * (len(runs) > 1)
+    label = name + f" ({counted(len(runs), 'seed')})" * (len(runs) > 1)
     return Group(label + " (part-way)" * any(each["status"] != "finished" for each in figures), runs, figures)
 
 

@@ -97,6 +97,7 @@ def nothing_yet(purpose: str, static: bool = False) -> None:
         say("A run is training. It appears here when it has something to show.")
         url.link("train", "Watch it learn", run=waiting[0].name)
     else:
-        say("There is no run to show yet. The demo is a small invented world; it trains in about half a minute.")
+        kind = "a graph without dates" if static else "dated facts"
+        say(f"There is no run on {kind} yet. The demo is a small invented world; it trains in about half a minute.")
         if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
             start_demo(static)

@@ -11,7 +11,9 @@ import pytest
 from scipy import stats
 
 from core.errors import ChronopathError
+from core.insight.comparison import arenas
 from core.insight.sweep import paired_p, render
+from core.runs.run import Run
 from core.runs.sweep.plan import plan
 from core.storage import ROOT
 from tests.support import command, command_json
@@ -43,6 +45,16 @@ def test_a_sweep_gives_the_mean_and_spread_of_its_runs(local):
     assert transe["mrr"] == pytest.approx({"mean": np.mean(scores), "sd": np.std(scores, ddof=1)})
     assert recurrency["p_against_best"] is None
     assert transe["p_against_best"] < 0.01
+
+
+def test_compare_groups_a_sweeps_seeds_and_names_them_by_what_sets_them_apart(local, tmp_path):
+    _, runs, _ = local
+    (file := tmp_path / "wider.toml").write_text(GRID.replace("[8]", "[10]").partition("\n\n[[")[0])
+    command_json("sweep", file, "--out", tmp_path / "runs", "--seeds", 1)
+    found = [Run(path.parent) for folder in (runs, tmp_path / "runs") for path in folder.glob("demo*/snapshots")]
+    (arena,) = arenas(found)
+    labels = sorted(group.label for group in arena.groups)
+    assert labels == ["recurrency", "transe dimension=10", "transe dimension=8 (2 seeds)"]
 
 
 def test_a_second_sweep_skips_what_is_finished_and_survives_a_failure(local, tmp_path):

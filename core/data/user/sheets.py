@@ -136,7 +136,7 @@ def sheets_of(file: File, encoding: str | None = None) -> dict[str, Sheet]:
     sheet = _json(file) if is_json else _delimited(file)
     sheet.form += f" in {text.encoding.replace('_', '-').upper()}"
     if not (encoding or text.encoding.startswith("utf")):
-        sheet.form += " (a guess: if names look wrong, give --encoding)"
+        sheet.form += ", a guess: if names look wrong, set the encoding"
     return {"": sheet}
 
 

@@ -78,16 +78,19 @@ def plan(path: Path, folder: Path, most_seeds: int | None = None, device: str = 
                 opened(data, grid.protocol), model, preset=grid.preset, settings=changes, seed=seed
             )
             config.device = device  # checked by the worker, which may be on another machine
-            words = [model, *([grid.preset] if grid.preset != "default" else [])]
-            words += [
-                f"{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in changes.items()
-            ]
-            run = Run(folder / _name(config))
-            jobs.setdefault(run.folder, Job(" ".join(words), config, dataset, run))
+            label = recipe_words(model + f" {grid.preset}" * (grid.preset != "default"), changes)
+            run = Run(folder / name_in_sweep(config))
+            jobs.setdefault(run.folder, Job(label, config, dataset, run))
     return list(jobs.values())
 
 
-def _name(config: RunConfig) -> str:
+def recipe_words(model: str, settings: dict[str, Any]) -> str:
+    """As --set would take them."""
+    values = (str(value).lower() if isinstance(value, bool) else value for value in settings.values())
+    return " ".join([model, *map("{}={}".format, settings, values)])
+
+
+def name_in_sweep(config: RunConfig) -> str:
     deciding = config.model_dump_json(include={"data_hash", "protocol", "model", "settings"})
     data = safe_name(config.data)
     return f"{data}-{config.model}-{hashlib.sha256(deciding.encode()).hexdigest()[:8]}-seed{config.seed}"

@@ -12,18 +12,20 @@ from .. import url
 from ..components import chart, downloads, graph, search, table
 from ..rule_detail import open_rule_button
 from ..text import hint, say
-from .scene import Scene
+from .scene import TOP, Scene
 from .what_if import changed_ranks, switch
 
 _PATHS_LISTED, _HISTORY_DRAWN, _HISTORY_LISTED = 30, 7, 100
 
 
 def answers_list(scene: Scene) -> None:
-    answers = scene.prediction.answers
+    # A long tie of entities with no evidence would be listed by chance alone.
+    answers = [a for a in scene.prediction.answers if a.rank <= TOP or a.paths or a.recorded or a is scene.focus.answer]
     frame = answers_table(scene.dataset, scene.prediction)
     frame["answer"] = [f"{name} ✓" if known else name for name, known in zip(frame.answer, frame.recorded, strict=True)]
     if scene.is_what_if:
         frame["answer"] += changed_ranks(scene)
+    frame = frame[[answer in answers for answer in scene.prediction.answers]]
     picks, lit = [{"answer": answer.entity} for answer in answers], [answers.index(scene.focus.answer)]
     table(frame[["rank", "answer", "probability"]], "answers", picks, scene.select, lit)
     hint("✓ The data records this fact." if frame.recorded.any() else "The data records no answer to this query.")
