@@ -1,5 +1,6 @@
 """The Python API: a DataFrame in; DataFrames, networkx graphs and plotly figures out."""
 
+import gc
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -172,6 +173,8 @@ class Model:
         addition = prepare_update(self.run, data, Options(**options))
         _warn(addition.report["notes"])
         if len(addition.facts) or fill:
+            self._loaded = None  # its indexes are of the old facts, and as large as those that training builds
+            gc.collect()
             work(self.run, order=Order(addition, fill, device))
         return update_outcome(self.run, addition)
 

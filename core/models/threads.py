@@ -1,5 +1,6 @@
 """Using several cores on batches that are too small for torch to share out well."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +15,9 @@ _MOST_THREADS = 4  # with more, they queue for the interpreter
 
 
 def usable_threads() -> int:
-    return min(torch.get_num_threads(), _MOST_THREADS)
+    """For whole batches. As many as torch has, unless CHRONOPATH_THREADS says otherwise."""
+    asked = os.environ.get("CHRONOPATH_THREADS", "")
+    return max(int(asked), 1) if asked.isdecimal() else min(torch.get_num_threads(), _MOST_THREADS)
 
 
 @contextmanager
@@ -41,7 +44,7 @@ def ahead(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -
 
 
 def shared_out(work: Callable[[Item], Result], items: Sequence[Item], device: torch.device) -> list[Result]:
-    """map(work, items) without gradients. On a CPU, each of torch's threads takes whole items."""
+    """map(work, items) without gradients. On a CPU, each thread takes whole items."""
     if device.type != "cpu" or (threads := min(len(items), usable_threads())) == 1:
         return list(map(work, items))
     with single_threaded():

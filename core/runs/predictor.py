@@ -36,7 +36,7 @@ class Predictor:
         self.counter = lru_cache(2)(self._counter)
         self._rule = lru_cache(100_000)(self._count)
         self._view = lru_cache(3)(self._build_view)
-        self._edited = lru_cache(2)(View.edited)
+        self._edited = lru_cache(1)(View.edited)
         self._lock = threading.Lock()  # the app's tabs share a predictor, and models grow in place
 
     def query(self, relation: str, time: object, subject: str | None = None, object: str | None = None) -> Query:

@@ -54,8 +54,7 @@ def launch(run: Run, order: Order | None = None) -> None:
         process = subprocess.Popen(
             [sys.executable, "-m", "core", "worker", str(run.folder)],
             cwd=ROOT,
-            # One core is left to the app, because torch's threads wait for the slowest of them.
-            env={"OMP_NUM_THREADS": str(min(max((os.cpu_count() or 1) - 1, 1), _MOST_THREADS))} | dict(os.environ),
+            env=_thread_counts() | dict(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -71,6 +70,18 @@ def launch(run: Run, order: Order | None = None) -> None:
                 run.launch_file.unlink()
 
     threading.Thread(target=reap, daemon=True).start()
+
+
+def _thread_counts() -> dict[str, str]:
+    """torch's threads wait for the slowest of them, so they leave a core to the app.
+
+    Scoring's threads do not, and on two cores it would go at half speed without the second.
+    """
+    if "OMP_NUM_THREADS" in os.environ:
+        return {}
+    cores = os.cpu_count() or 1
+    spared = {"OMP_NUM_THREADS": str(min(max(cores - 1, 1), _MOST_THREADS))}
+    return spared | ({"CHRONOPATH_THREADS": "2"} if cores == 2 else {})
 
 
 def work(run: Run, listener: Listener | None = None, queue: bool = True, order: Order | None = None) -> None:

@@ -82,6 +82,12 @@ def _opened(folder: Path, _: tuple[int, int]) -> Opened:
     return Opened(folder)
 
 
+def close_all() -> None:
+    """Free their indexes, which are as large as those that a worker is about to build."""
+    _opened.cache_clear()
+    gc.collect()
+
+
 def breakdown_of(run: Run) -> dict[str, Any]:
     return _breakdown(run.folder, _version(run))
 

@@ -11,6 +11,7 @@ from core.runs.worker import launch
 
 from . import url
 from .components import table
+from .opened import close_all
 from .own_files import choose_source, reading_options, remembered, understood
 from .text import hint, problems_shown, say
 
@@ -29,6 +30,7 @@ def update_form(run: Run) -> None:
             addition = remembered("update", (key, stamp, options), lambda: prepare_update(run, source, options))
             report = addition.report
             if st.button(f"Learn {counted(report['facts'], 'new fact')}", type="primary", disabled=not report["facts"]):
+                close_all()
                 launch(run, Order(addition))
                 url.change(view=None)
                 st.rerun()
