@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from core.graph.facts import Fact
 from core.insight.starters import Starter, starting_queries
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from core.runs.predictor import Predictor
     from core.runs.static.explorer import Explorer
 
+_EVERY_OPENED: "WeakSet[Opened]" = WeakSet()
+
 
 class Opened:
     """A run and whatever has been worked out from it."""
@@ -27,6 +30,7 @@ class Opened:
         self.run = Run(folder)
         self.dataset = self.run.dataset
         self.window: int = self.run.config.settings.get("window", 1)
+        _EVERY_OPENED.add(self)
 
     @cached_property
     def predictor(self) -> "Predictor":
@@ -83,8 +87,13 @@ def _opened(folder: Path, _: tuple[int, int]) -> Opened:
 
 
 def close_all() -> None:
-    """Free their indexes, which are as large as those that a worker is about to build."""
-    _opened.cache_clear()
+    """Free their indexes, which are as large as those that a worker is about to build.
+
+    Tabs' callbacks still hold the objects, so each is emptied, and works things out again if it is asked.
+    """
+    for each in list(_EVERY_OPENED):
+        for name in ("predictor", "predict", "counter"):
+            vars(each).pop(name, None)
     gc.collect()
 
 
