@@ -83,7 +83,7 @@ def bisect(keys: Ints, low: int, high: int, key: int) -> int:
         half = size >> 1
         low += (size - half) * (keys[np.uint64(low + half)] <= key)  # no branch to mispredict
         size = half
-    return low
+    return int(low)
 
 
 @inlined

@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from torch.optim.optimizer import register_optimizer_step_post_hook
 
+from core.models.adam import Adam
 from core.runs import reporter
 from core.runs.config import configure
 from core.runs.library import create_run
@@ -28,7 +28,9 @@ class Moments:
         self.seen, self.fatal, self.armed = [], None, False
         reporter._PROGRESS_SECONDS = np.inf  # or the clock would decide how often the log is written
         sys.addaudithook(self.on_audit)
-        register_optimizer_step_post_hook(lambda *_: self.reach("step"))
+        reporter.Reporter.compiling = lambda *_: None  # only the first worker would report it
+        step = Adam.step
+        Adam.step = lambda *arguments: (step(*arguments), self.reach("step"))
         os.fsync = lambda file: self.reach("save", file)
 
     def on_audit(self, event, arguments):

@@ -37,7 +37,8 @@ class Projection(PathFinder[ProjectionSettings]):
                 facts = training.facts[rows]
                 both = np.concatenate([facts, corrupted(training, facts, settings.near_misses, random)])
                 true, false = self._scores(both[:, :TIME]).chunk(2)
-                loss += descend(optimiser, (1 + false - true).relu().mean() + model.collect_regularization_term())
+                penalty = model.collect_regularization_term()  # a number, or a tensor [1]
+                loss += descend(optimiser, ((1 + false - true).relu().mean() + penalty).sum())
                 model.post_parameter_update()
             yield Progress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": float(loss) / batches})
         self.shared |= weights_of(model)
