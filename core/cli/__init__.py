@@ -22,7 +22,7 @@ for module in (browsing, training, asking, paths, sweeping, exporting):
 
 
 def run_command() -> None:
-    gc.set_threshold(50_000)  # loading torch makes so many objects that the default spends half a second on them
+    gc.set_threshold(50_000)  # loading torch makes many lasting objects, which the default would walk again and again
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name that the console cannot show is no error

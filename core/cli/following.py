@@ -31,10 +31,8 @@ def report(run: Run, as_json: bool) -> None:
     if run.config.entry.static:
         (print_json if as_json else print_static_results)(static_results(run))
         return
-    if as_json:
-        print_json(results(run) | {"breakdown": breakdown(run)})
-    else:
-        _print_results(results(run) | {"breakdown": breakdown(run, by=["novelty"])})
+    figures = results(run) | {"breakdown": breakdown(run)}
+    (print_json if as_json else _print_results)(figures)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A temporal run's figures, read back from its folder."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -70,7 +69,7 @@ def _figures(run: Run, summaries: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def breakdown(run: Run, by: Sequence[str] = ("novelty", "relation", "direction")) -> dict[str, Any]:
+def breakdown(run: Run) -> dict[str, Any]:
     """Every test query once, as answered by the model that had just learned its snapshot."""
     dataset = run.dataset
     tests = {i: edges for i in range(run.learned()) if len(edges := dataset.examples(i, TEST))}
@@ -85,8 +84,7 @@ def breakdown(run: Run, by: Sequence[str] = ("novelty", "relation", "direction")
         "direction": (relation % 2, DIRECTIONS),
     }
     report: dict[str, Any] = {"interval": mrr_interval(own.rank)}
-    for name in by:
-        kind, labels = kinds[name]
+    for name, (kind, labels) in kinds.items():
         report[name] = [
             row | {"recurrency": float(np.mean(1 / baseline[kind == value]))}
             for row, value in zip(by_kind(own.rank, kind, labels), np.unique(kind), strict=True)

@@ -120,8 +120,8 @@ class PathSum(Reasoner[PathSumSettings]):
 
         def answer(part: Ints) -> tuple[Ints, Tensor, Tensor]:
             found = find(part, np.full(len(part), -1))
-            by_candidate, shares = self._shares(view, part, found)
-            return found.candidate, by_candidate, shares.remainder
+            weights, by_candidate, total = self._weigh(view, part, found)
+            return found.candidate, by_candidate / total[:, None], weights.remainder / total
 
         parts = np.array_split(queries, -(-len(queries) // _SCORED_TOGETHER))
         candidates, *shares = zip(*shared_out(answer, parts, self.device), strict=True)
@@ -132,20 +132,18 @@ class PathSum(Reasoner[PathSumSettings]):
 
     def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
         found = self._gatherer(view)(np.array([query]), np.array([-1]))
-        _, shares = self._shares(view, np.array([query]), found)
-        parts = (part.cpu().numpy().ravel() for part in (shares.link, shares.chain, shares.group))
-        return list(weighed_paths(view, self._history(view), query, answers, found, *parts))
+        weights, _, total = self._weigh(view, np.array([query]), found)
+        shares = ((part / total).cpu().numpy().ravel() for part in (weights.link, weights.chain, weights.group))
+        return list(weighed_paths(view, self._history(view), query, answers, found, *shares))
 
-    def _shares(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Tensor, Weights]:
-        """P(o) [B, C] of the candidates, and each weight divided by its query's Z, in double precision."""
+    def _weigh(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Weights, Tensor, Tensor]:
+        """The weights in double precision, their sum [B, C] for each candidate, and Z [B]."""
         inputs = self._inputs(view, queries, found)
-        evidence, weights = inputs.evidence, Weights(*(part.double() for part in self.network(inputs)))
-        remainder = weights.remainder * ((evidence.candidate >= 0).sum(dim=1) < view.entities)
-        by_candidate = weights.by_candidate(evidence)
-        total = by_candidate.sum(dim=1, keepdim=True) + remainder[:, None]
-        link, chain = (total[place[:, 0] // by_candidate.shape[1], 0] for place in (evidence.link, evidence.chain))
-        divided = weights.background / total, weights.group / total, weights.link / link, weights.chain / chain
-        return by_candidate / total, Weights(*divided, remainder / total[:, 0])
+        weights = Weights(*(part.double() for part in self.network(inputs)))
+        anyone_left = (inputs.evidence.candidate >= 0).sum(dim=1) < view.entities
+        weights = weights._replace(remainder=weights.remainder * anyone_left)
+        by_candidate = weights.by_candidate(inputs.evidence)
+        return weights, by_candidate, by_candidate.sum(dim=1) + weights.remainder
 
     def _history(self, view: View) -> History:
         step = max(view.step, self.settings.window / _STEPS_PER_WINDOW)

@@ -74,7 +74,7 @@ def compact(ids: Tensor, limit: int) -> tuple[Tensor, Tensor]:
 def without_faint_gradients(values: Tensor) -> Tensor:
     """The same values, whose negligible gradients become 0.
 
-    Further back they would turn into subnormal numbers, on which a CPU is a hundred times slower.
+    Further back they would turn into subnormal numbers, on which a CPU is many times slower.
     """
     if values.requires_grad:
         values.register_hook(lambda gradient: gradient.hardshrink(_NEGLIGIBLE))
