@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -37,6 +37,7 @@ class Log:
     split: Split | None  # [n], where the files were named train, valid and test
     group_labels: list[str]
     origin: dict[str, Any]  # what was understood; see `Dataset.origin`
+    place: Callable[[int], str]  # the file and row that a fact came from, by its number in `facts`
 
 
 def source_name(source: Source) -> str:
@@ -95,7 +96,8 @@ def read_log(
     notes += [*_look_alikes(entities), *_look_alikes(relations)]
     origin = _origin(source, layouts[0], times, notes) | {"rows": rows, "duplicates": duplicates}
     split = None if split is None else split[kept]
-    return Log(facts[kept], entities, relations, times.clock if times else None, split, labels, origin)
+    clock = times.clock if times else None
+    return Log(facts[kept], entities, relations, clock, split, labels, origin, lambda n: subjects.places[int(kept[n])])
 
 
 def _for_sheet(options: Options, sheet: Sheet) -> Options:
