@@ -72,7 +72,7 @@ def train(
 
 def open_run(run: str | PathLike[str]) -> "Model":
     """A stored run, by name or by folder."""
-    return Model(find_run(Path(run)))
+    return Model(find_run(run))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,9 @@
-"""The one error that is shown to users without a traceback."""
+"""The errors that are shown to users without a traceback."""
 
 
 class ChronopathError(Exception):
     """Something a user can put right. The message names the cause and the remedy."""
+
+
+class NewerFormatError(ChronopathError):
+    """A later version stored it, so this one neither reads nor changes it."""

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 import uuid
 import zlib
 from collections.abc import Mapping
@@ -18,7 +19,9 @@ from .errors import ChronopathError
 
 Arrays = dict[str, NDArray[Any]]
 ROOT = Path(__file__).resolve().parent.parent
+FORMAT_VERSION = 1
 _CHECKSUM = "crc32"
+_WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # seconds
 
 
 def home() -> Path:
@@ -31,10 +34,30 @@ def benchmark_folder() -> Path:
     return Path(os.environ.get("CHRONOPATH_DATA") or home() / "benchmarks").resolve()
 
 
+def user_path(text: str | os.PathLike[str]) -> Path:
+    """`~` is the home folder. Unlike pathlib's, this leaves a name such as `~x.csv` alone."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
+def is_name(text: str | os.PathLike[str]) -> bool:
+    """As opposed to a path, which always means that path: `./my-run`, `my-run/`, or any `Path`."""
+    return isinstance(text, str) and Path(text).name == text not in ("", "..")
+
+
 def safe_name(text: str) -> str:
     """Something like `text` that is a file's name on every system, and needs no quoting in a shell."""
     name = re.sub(r"[^\w.-]+", "-", text)[-60:].strip("-.") or "data"
     return f"data-{name}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
+
+
+def move(source: Path, target: Path) -> Path:
+    """Every rename goes through here, because Windows refuses one for as long as a reader has a file open."""
+    for wait in _WAITS:
+        try:
+            return source.replace(target)
+        except PermissionError:
+            time.sleep(wait)
+    return source.replace(target)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -45,7 +68,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -47,8 +48,10 @@ def reads_a_file(*, new_data: bool) -> Callable[[Command], Command]:
 def open_data(data: str, options: Options | None = None) -> "Dataset":
     """A download is announced with its credit and terms before it begins, and a file is described once read."""
     from ..data.catalogue import CATALOGUE
-    from ..data.user.shelf import open_dataset
+    from ..data.user.shelf import is_known, open_dataset
 
+    if is_known(data) and Path(data).exists():
+        print(f"Using the data set {data}. For the file or folder of that name, write ./{data}.", file=sys.stderr)
     if data in CATALOGUE and (source := CATALOGUE[data].source) and source.missing():
         notice = f"Downloading {source.name} ({source.bytes / 1e6:.1f} MB)."
         print(f"{notice}\nCredit: {source.credit}\nTerms: {source.terms}", file=sys.stderr)

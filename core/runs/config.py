@@ -15,9 +15,8 @@ from ..errors import ChronopathError
 from ..models.registry import Entry, find_model
 from ..models.settings import Settings
 from ..models.static.settings import FinderSettings
+from ..storage import FORMAT_VERSION
 from .static.tasks import choose_tasks
-
-FORMAT_VERSION = 1
 
 
 class RunConfig(BaseModel):

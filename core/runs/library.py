@@ -1,14 +1,18 @@
 """The user's runs: making, finding, renaming and deleting their folders."""
 
+import json
 import re
 import shutil
 from contextlib import suppress
 from itertools import count
+from os import PathLike
 from pathlib import Path
 
+from filelock import FileLock
+
 from ..data.dataset import Dataset
-from ..errors import ChronopathError
-from ..storage import home, safe_name, write_atomically
+from ..errors import ChronopathError, NewerFormatError
+from ..storage import home, is_name, move, safe_name, user_path, write_atomically
 from .config import RunConfig
 from .failures import explained
 from .run import ACTIVE, Run
@@ -25,7 +29,7 @@ def create_run(config: RunConfig, dataset: Dataset, out: Path | None = None) -> 
     if shortage := dataset.clock and dataset.shortage():
         raise ChronopathError(shortage)
     with explained():
-        run = Run(_claim(out) if out else _claim_name(f"{config.data}-{config.model}"))
+        run = Run(_claim(user_path(out)) if out else _claim_name(f"{config.data}-{config.model}"))
         try:
             dataset.save(run.data_file)
             save_config(run, config)  # last, because it is what makes the folder a run
@@ -49,13 +53,13 @@ def _claim(out: Path) -> Path:
 
 
 def _claim_name(stem: str) -> Path:
-    stem, numbers = safe_name(stem), count(1)
+    """Never one that a renamed run has had, since links to that run still use it."""
+    former = _renamings()
+    names = (name for number in count(1) if (name := f"{safe_name(stem)}-{number}") not in former)
     while True:
-        try:
-            (folder := runs_folder() / f"{stem}-{next(numbers)}").mkdir(parents=True)
-        except FileExistsError:
-            continue
-        return folder
+        with suppress(FileExistsError):
+            (folder := runs_folder() / next(names)).mkdir(parents=True)
+            return folder
 
 
 def list_runs() -> list[Run]:
@@ -67,26 +71,48 @@ def list_runs() -> list[Run]:
     return sorted(made, key=made.__getitem__, reverse=True)
 
 
-def find_run(name: str | Path) -> Run:
-    """By name or by folder."""
-    for folder in (runs_folder() / name, Path(name)):
-        if (folder / "config.json").is_file():
-            return Run(folder)
+def find_run(name: str | PathLike[str]) -> Run:
+    """By name or by folder. A bare word may be either, but not both."""
+    folders = [user_path(name), *([runs_folder() / name] if is_name(name) else [])]
+    found = list(dict.fromkeys(folder.resolve() for folder in folders if (folder / "config.json").is_file()))
+    if len(found) > 1 and Run(found[0]).data_file.exists():
+        raise ChronopathError(f"Two runs are called {str(name)!r}. Give the folder of one: {found[0]} or {found[1]}.")
+    if found:
+        return Run(found[-1])
+    if is_name(name) and (now := renamed_to(str(name))):
+        raise ChronopathError(f"The run {str(name)!r} has been renamed to {now!r}.")
     raise ChronopathError(f"There is no run {str(name)!r}. The command `runs` lists them.")
 
 
 def rename_run(run: Run, name: str) -> Run:
-    _require_idle(run)
+    _require_ours_and_idle(run)
     if not _NAME.fullmatch(name):
         raise ChronopathError("A run's name takes up to 100 letters, digits, spaces, dots and hyphens.")
     if (target := run.folder.with_name(name)).exists():
         raise ChronopathError(f"The name {name!r} is taken.")
-    return Run(run.folder.rename(target))
+    renamed = Run(move(run.folder, target))
+    if target.parent == runs_folder().resolve():
+        with FileLock(home() / "renamed.lock"):
+            former = {old: name if now == run.name else now for old, now in _renamings().items() if old != name}
+            write_atomically(home() / "renamed.json", json.dumps(former | {run.name: name}).encode())
+    return renamed
+
+
+def renamed_to(name: str) -> str | None:
+    """Today's name of the run that was once called `name`, if it is still there."""
+    now = _renamings().get(name)
+    return now if now and Run(runs_folder() / now).config_file.is_file() else None
+
+
+def _renamings() -> dict[str, str]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads((home() / "renamed.json").read_bytes()))
+    return {}
 
 
 def delete_run(run: Run) -> None:
     """Whatever else a user has put in its folder stays, and then so does the folder."""
-    _require_idle(run)
+    _require_ours_and_idle(run)
     if not (run.config_file.is_file() and (run.data_file.is_file() or run.events_file.is_file())):
         raise ChronopathError(f"{run.folder} is not a run's folder, so it was left alone.")
     _remove(run)
@@ -104,6 +130,12 @@ def _remove(run: Run) -> None:
         run.folder.rmdir()
 
 
-def _require_idle(run: Run) -> None:
+def _require_ours_and_idle(run: Run) -> None:
+    try:
+        _ = run.config
+    except NewerFormatError:
+        raise
+    except ChronopathError:
+        pass  # a damaged run can be tidied away
     if run.status() in ACTIVE:
         raise ChronopathError(f"Run {run.name} is still training. Stop it first.")

@@ -21,7 +21,7 @@ from ..graph.view import View
 from ..models.reasoner import Lesson, Reasoner
 from ..models.recurrency import Recurrency, RecurrencySettings
 from ..rules.mining import mine_rules
-from ..storage import save_arrays, write_atomically
+from ..storage import move, save_arrays, write_atomically
 from .reporter import Pace, Reporter
 from .results import missing_cells, ranks_file
 from .run import ADDITION_FILE, Run
@@ -69,7 +69,7 @@ class SnapshotLoop:
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
             self.learn(snapshot, draft)
-            draft.rename(self.run.snapshot_folder(snapshot))
+            move(draft, self.run.snapshot_folder(snapshot))
 
     def fill(self, cells: Sequence[tuple[int, int]]) -> None:
         """Score (trained, tested) cells with the stored models. A cell exists once its summary lists it."""

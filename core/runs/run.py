@@ -14,10 +14,11 @@ from filelock import FileLock, Timeout
 
 from ..data.dataset import Dataset
 from ..data.user.addition import Addition, extended
-from ..errors import ChronopathError
+from ..errors import ChronopathError, NewerFormatError
 from ..rules.counter import RuleCounter
 from ..rules.rule import RuleTable
-from .config import FORMAT_VERSION, RunConfig
+from ..storage import FORMAT_VERSION
+from .config import RunConfig
 from .events import Event, read_events
 
 Status = Literal["starting", "queued", "running", "finished", "stopped", "failed", "interrupted"]
@@ -66,7 +67,7 @@ class Run:
         try:
             stored = json.loads(self.config_file.read_bytes())
             if stored["format"] > FORMAT_VERSION:
-                raise ChronopathError(f"Run {self.name} is from a newer Chronopath. Upgrade to open it.")
+                raise NewerFormatError(f"Run {self.name} is from a newer Chronopath. Upgrade to open it.")
             return RunConfig.model_validate(stored)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ChronopathError(f"{self.config_file} is missing or damaged. Restore it from a copy.") from error

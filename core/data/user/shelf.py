@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from ...errors import ChronopathError
-from ...storage import home, safe_name, write_atomically
+from ...storage import home, safe_name, user_path, write_atomically
 from ..catalogue import CATALOGUE, load_dataset
 from ..dataset import Dataset
 from .options import Options
@@ -18,17 +18,22 @@ from .options import Options
 
 def open_dataset(data: str | Path, options: Options | None = None) -> Dataset:
     """A benchmark's name, an imported data set's name, a file or a folder, tried in that order."""
-    named = isinstance(data, str) and (data in CATALOGUE or _is_stored(data))
+    named = isinstance(data, str) and is_known(data)
     if named and options not in (None, Options()):
         raise ChronopathError(f"{data} is already imported, so options for reading a file do not apply. Give a path.")
     if named:
         return load_dataset(str(data)) if data in CATALOGUE else Dataset.load(_file(str(data), ".safetensors"))
-    if not (str(data) and Path(data).expanduser().exists()):
+    if not (str(data) and user_path(data).exists()):
         names = ", ".join([*CATALOGUE, *(each["name"] for each in stored_datasets())])
         raise ChronopathError(f"There is no data set, file or folder {str(data)!r}. The data sets are: {names}.")
     from .importing import import_data  # loads pandas and pyarrow
 
     return import_data(data, options)
+
+
+def is_known(name: str) -> bool:
+    """Whether a benchmark or an imported data set has this name."""
+    return name in CATALOGUE or _is_stored(name)
 
 
 def store_dataset(dataset: Dataset, name: str | None = None) -> str:

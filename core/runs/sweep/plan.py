@@ -14,9 +14,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...data.dataset import Dataset
 from ...data.splits import Protocol
-from ...data.user.shelf import open_dataset
+from ...data.user.shelf import is_known, open_dataset
 from ...errors import ChronopathError
-from ...storage import safe_name
+from ...storage import move, safe_name, user_path
 from ..config import RunConfig, configure
 from ..library import create_run
 from ..run import Run
@@ -57,7 +57,7 @@ class Job:
         if not self.run.folder.exists():
             draft = self.run.folder.parent / ".drafts" / self.run.name
             shutil.rmtree(draft, ignore_errors=True)
-            create_run(self.config, self.dataset, draft).folder.rename(self.run.folder)
+            move(create_run(self.config, self.dataset, draft).folder, self.run.folder)
 
 
 def plan(path: Path, folder: Path, most_seeds: int | None = None, device: str = "auto") -> list[Job]:
@@ -68,8 +68,7 @@ def plan(path: Path, folder: Path, most_seeds: int | None = None, device: str = 
 
     @cache
     def opened(data: str, protocol: Protocol | None) -> Dataset:
-        beside = path.parent / data
-        return open_dataset(str(beside) if beside.exists() else data).under(protocol)
+        return open_dataset(data if is_known(data) else path.parent / user_path(data)).under(protocol)
 
     jobs: dict[Path, Job] = {}
     for grid in _read(path).grid:
