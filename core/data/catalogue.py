@@ -7,7 +7,7 @@ from functools import partial
 from ..errors import ChronopathError
 from .dataset import Dataset
 from .demo import demo_world
-from .published import ICEWS05_15, ICEWS14, ICEWS18, YAGO
+from .published import ICEWS05_15, ICEWS14, ICEWS18, YAGO, college_msg
 from .sources import Source, sources
 from .static import demo_static, fb15k237, named_triples, nell995, wn18rr
 
@@ -59,6 +59,7 @@ _BENCHMARKS = (
         partial(ICEWS05_15.standard, window=300),
     ),
     Benchmark("yago", "Forecast yearly facts about people and places", "yago", partial(YAGO.standard, window=2)),
+    Benchmark("college-msg", "Forecast who writes to whom among 1,899 students", "college-msg", college_msg),
     Benchmark("demo-static", "The demo world without its dates", None, demo_static, static=True),
     Benchmark("fb15k-237", "Freebase facts on films, people and places; 20 tasks", "fb15k-237", fb15k237, static=True),
     Benchmark("nell-995", "Facts that NELL read on the web; 12 tasks", "nell-995", nell995, static=True),

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..graph.clock import Clock
 from ..graph.facts import OBJECT, SUBJECT, TIME, Ints
+from ..graph.names import LINKS_TO
 from .dataset import Dataset, assemble
 from .sources import sources
 from .splits import Split
@@ -77,6 +78,17 @@ class Published:
         split = np.repeat(np.arange(3, dtype=np.int8), [len(part) for part in parts])
         entities = read_names(folder / "entity2id.txt", self.tidy_entity)
         return facts, split, entities, read_names(folder / "relation2id.txt", self.tidy_relation)
+
+
+def college_msg(name: str) -> Dataset:
+    """One fact for each UTC day on which a student wrote to another."""
+    rows = np.loadtxt(sources()["college-msg"].fetch() / "CollegeMsg.txt", dtype=np.int64, skiprows=1)
+    senders, receivers, seconds = rows.T
+    facts = np.column_stack([senders, np.zeros_like(senders), receivers, seconds // 86_400])
+    facts, clock = np.unique(facts, axis=0), Clock("day")
+    split = np.digitize(facts[:, TIME], [clock.parse("2004-06-29"), clock.parse("2004-08-09")]).astype(np.int8)
+    students = [str(number) for number in range(rows[:, :2].max() + 1)]
+    return assemble(name, facts, students, [LINKS_TO], clock, protocol="forecast", window=19, split=split)
 
 
 ICEWS14 = Published("icews14", Clock("day"), "2013-12-31")

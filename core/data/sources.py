@@ -61,11 +61,12 @@ class Source(BaseModel):
 
         pooch.get_logger().setLevel("WARNING")
         self.folder.mkdir(parents=True, exist_ok=True)
-        if not file.members:
-            pooch.retrieve(file.url, f"sha256:{file.sha256}", file.name, self.folder)
-            return
-        with TemporaryDirectory() as scratch:
-            path = pooch.retrieve(file.url, f"sha256:{file.sha256}", file.name, scratch)
+        # Made first, so that a folder that cannot be written to says so. pooch's own files are private to their owner.
+        with TemporaryDirectory(prefix=".", dir=self.folder) as scratch:
+            path = Path(pooch.retrieve(file.url, f"sha256:{file.sha256}", file.name, scratch))
+            if not file.members:
+                write_atomically(self.folder / file.name, path.read_bytes())
+                return
             with zipfile.ZipFile(path) as archive:
                 for member in archive.infolist():
                     if (name := PurePosixPath(member.filename).name) in file.members and not member.is_dir():
@@ -84,7 +85,7 @@ def _cause(error: Exception) -> str:
     if not isinstance(error, OSError):
         return "it arrived damaged (its hash differs)"
     if error.strerror and not hasattr(error, "response"):
-        return f"{error.strerror} (CHRONOPATH_DATA can name another folder)"
+        return f"its folder cannot be written to ({error.strerror}; CHRONOPATH_DATA can name another folder)"
     if (response := getattr(error, "response", None)) is not None:
         return f"the server answered {response.status_code}"
     return "the server could not be reached, or the connection broke"

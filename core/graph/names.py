@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from ..errors import ChronopathError
 from .facts import Ints
 
+LINKS_TO = "links to"  # the one relation of an edge list, which names none
 _ROLE_AND_GROUP = re.compile(r"([^(]+?)[ _]\((.+)\)")
 
 
@@ -43,10 +44,12 @@ class Names(tuple[str, ...]):
         found = [number for _, _, number in sorted(matches, key=lambda match: (-match[1], len(match[0])))]
         return list(dict.fromkeys(holding + found))[:limit]
 
-    def find(self, name: str, kind: str) -> int:
-        """The id of `name`, forgiving case and spacing where that leaves one match."""
-        if name in self.ids:
-            return self.ids[name]
+    def find(self, name: object, kind: str) -> int:
+        """The id of `name`, forgiving case and spacing where that leaves one match. 9 and 9.0 both mean "9"."""
+        name = str(name)
+        for spelling in (name, name.removesuffix(".0")):
+            if spelling in self.ids:
+                return self.ids[spelling]
         wanted = fold(name)
         matches = [number for number, folded in enumerate(self._folded) if folded == wanted]
         if len(matches) == 1:

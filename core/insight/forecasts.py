@@ -1,14 +1,17 @@
 """Many queries at once: a table of questions in, and a table of answers out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
+from ..data.dataset import Dataset
 from ..data.user.log import Source
 from ..data.user.options import Options
 from ..data.user.queries import Question, read_questions
 from ..errors import ChronopathError
+from ..graph.facts import Fact
+from ..runs.prediction import Prediction
 from ..runs.predictor import Predictor
 from .words import path_words
 
@@ -25,24 +28,36 @@ def forecast_table(
     options: Options | None = None,
     snapshot: int | None = None,
     on_progress: Callable[[float], None] = lambda done: None,
+    *,
+    without: Sequence[Fact] = (),
+    added: Sequence[Fact] = (),
 ) -> pd.DataFrame:
-    """`top` rows for each query. A query that cannot be answered has one row, whose note says why."""
-    snapshot = predictor.run.checked_snapshot(snapshot)
-    questions, rows = read_questions(predictor.dataset, source, options), list[dict[str, Any]]()
+    """`top` rows for each query, or one for a whole fact. One that cannot be answered has a note that says why."""
+    dataset, snapshot = predictor.dataset, predictor.run.checked_snapshot(snapshot)
+
+    def predict(question: Question) -> Prediction:
+        if question.problem:
+            raise ChronopathError(question.problem)
+        whole = question.object if question.subject else None
+        query = predictor.query(question.relation, question.time, question.subject, None if whole else question.object)
+        explain = [dataset.entities.find(whole, "entity")] if whole else []
+        view = predictor.view(query.time)  # a change that this row cannot see does not bear on it
+        off = [fact for fact in without if view.row_of(fact) is not None]
+        known = [f for f in added if max(f.subject, f.object) < view.entities and f.relation < view.relations]
+        on = [fact for fact in known if view.row_of(fact) is None]
+        return predictor.predict(query, 0 if whole else top, explain=explain, without=off, added=on, snapshot=snapshot)
+
+    questions, rows = read_questions(dataset, source, options), list[dict[str, Any]]()
     for number, question in enumerate(questions, 1):
-        asked = vars(question) | {"time": predictor.dataset.label(question.time)}
         try:
-            rows += [asked | answer for answer in _answers(predictor, question, top, snapshot)]
+            rows += [vars(question) | answer for answer in _answers(dataset, predict(question))]
         except ChronopathError as error:
-            rows.append(asked | {"note": str(error)})
+            rows.append(vars(question) | {"note": str(error)})
         on_progress(number / len(questions))
     return pd.DataFrame(rows, columns=list(COLUMNS))
 
 
-def _answers(predictor: Predictor, question: Question, top: int, snapshot: int) -> Iterator[dict[str, Any]]:
-    dataset = predictor.dataset
-    query = predictor.query(question.relation, dataset.label(question.time), question.subject, question.object)
-    prediction = predictor.predict(query, top, snapshot=snapshot)
+def _answers(dataset: Dataset, prediction: Prediction) -> Iterator[dict[str, Any]]:
     for answer in prediction.answers:
         best = answer.paths[0] if answer.paths else None
         yield {

@@ -25,6 +25,7 @@ def test_icews14_lifelong_is_the_papers_table_1(benchmark_data):
         ("icews18", [373018, 45995, 49545], "2018-01-01", "2018-10-31"),
         ("icews05-15", [368868, 46302, 46159], "2005-01-01", "2015-12-31"),
         ("yago", [161540, 19523, 20026], 1830, 2018),
+        ("college-msg", [26939, 3491, 3428], "2004-04-15", "2004-10-26"),
     ],
 )
 def test_standard_sets_keep_their_split_and_get_real_dates(benchmark_data, name, sizes, first, last):

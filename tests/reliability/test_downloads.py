@@ -1,10 +1,10 @@
 import errno
 import hashlib
 import io
+import os
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 
@@ -91,13 +91,25 @@ def test_only_the_listed_members_leave_an_archive(server, tmp_path):
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [folder / "train.txt"]
 
 
-def test_a_read_only_folder_serves_what_it_has_and_explains_the_rest(server, monkeypatch):
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no umask")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o007, 0o660)])
+def test_a_download_is_as_readable_as_any_new_file(server, umask, mode):
+    before = os.umask(umask)
+    try:
+        folder = source(server).fetch()
+    finally:
+        os.umask(before)
+    assert [path.stat().st_mode & 0o777 for path in folder.iterdir()] == [mode]
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.EACCES])
+def test_a_read_only_folder_serves_what_it_has_and_explains_the_rest(server, monkeypatch, code):
     def refuse(path, *_, **__):
-        raise OSError(errno.EROFS, "Read-only file system", str(path))
+        raise OSError(code, os.strerror(code), str(path))
 
     folder = source(server).fetch()
-    monkeypatch.setattr(Path, "mkdir", refuse)  # permission bits would not stop a test run by root
+    monkeypatch.setattr(os, "mkdir", refuse)  # permission bits would not stop a test run by root
     assert source(server).fetch() == folder
-    with pytest.raises(ChronopathError, match=r"(?s)Read-only file system.*CHRONOPATH_DATA"):
+    with pytest.raises(ChronopathError, match=rf"cannot be written to \({os.strerror(code)}; CHRONOPATH_DATA"):
         source(server, "test.txt").fetch()
     assert server.requests == 1

@@ -18,8 +18,9 @@ class Question:
     row: int
     subject: str | None
     relation: str
-    object: str | None  # given only where the subject is asked for
-    time: int
+    object: str | None
+    time: str | int | None  # its label
+    problem: str = ""  # why the row cannot be asked
 
 
 def read_questions(dataset: Dataset, source: Source, options: Options | None = None) -> list[Question]:
@@ -44,6 +45,6 @@ def read_questions(dataset: Dataset, source: Source, options: Options | None = N
 
     cells = zip(rows, names("subject"), names("relation"), names("object"), times, strict=True)
     return [
-        Question(row, subject, relation or "", None if subject else object_, time)
+        Question(row, subject, relation or "", object_, dataset.label(time))
         for row, subject, relation, object_, time in cells
     ]
