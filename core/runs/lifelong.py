@@ -22,6 +22,7 @@ from ..models.reasoner import Lesson, Reasoner
 from ..models.recurrency import Recurrency, RecurrencySettings
 from ..rules.mining import mine_rules
 from ..storage import move, save_arrays, write_atomically
+from .held_out import learn_held_out
 from .reporter import Pace, Reporter
 from .results import missing_cells, ranks_file
 from .run import ADDITION_FILE, Run
@@ -31,7 +32,7 @@ _KEPT_FACTS = 500_000
 
 
 def learn_temporal(run: Run, device: torch.device, reporter: Reporter) -> None:
-    """The run's own snapshots, then whatever has been ordered."""
+    """The run's own snapshots, then whatever has been ordered, then the facts that were held out."""
     SnapshotLoop(run, run.dataset, device, reporter).learn_all()
     if run.update_file.exists():
         addition = Addition.load(run.update_file)
@@ -41,6 +42,8 @@ def learn_temporal(run: Run, device: torch.device, reporter: Reporter) -> None:
     if run.fill_file.exists():
         SnapshotLoop(run, run.dataset, device, reporter).fill(missing_cells(run))
         run.fill_file.unlink()
+    if run.lacks_final_model():
+        learn_held_out(run, device, lambda done: reporter.progress("Learning the held-out facts", done, None))
 
 
 class SnapshotLoop:
@@ -92,7 +95,7 @@ class SnapshotLoop:
             self.addition.save(folder / ADDITION_FILE)  # so the facts and the model that knows them appear together
             summary["update"] = self.addition.report | {
                 "snapshot": snapshot + 1,
-                "before": self._foresight(model, view),
+                "before": self._foresight(view),
             }
 
         lesson = make_lesson(self.dataset, snapshot, model.settings.window, self.run.config.seed)
@@ -117,10 +120,11 @@ class SnapshotLoop:
             return self.dataset.part(self.addition.snapshot, TEST)
         return self.addition.facts[int(self.addition.report["late"]) :]
 
-    def _foresight(self, model: Reasoner[Any], view: View) -> dict[str, Any] | None:
-        """How well the model did on the added facts before it learned any of them."""
+    def _foresight(self, view: View) -> dict[str, Any] | None:
+        """How well the model that was giving the run's answers did on the added facts, having learned none of them."""
         if not len(facts := self._arrivals()):
             return None
+        model = load_model(self.run, view.snapshot - 1, self.device, final=True)
         exam = Exam(as_edges(facts), self.dataset.facts[self.dataset.rows(view.snapshot)])
         return vars(Metrics.of(self._sit(model, view, exam, "Scoring the new facts").rank))
 

@@ -88,7 +88,7 @@ class Predictor:
         snapshot = self.run.checked_snapshot(snapshot)
         with self._lock, torch.no_grad():
             view = self._what_if(query, explain, tuple(without), tuple(added))
-            model = self._grown(snapshot, view)
+            model = self._grown(snapshot, view, query.time)
             probability = model.score(view, np.array([query])).dense(0)
             entities = list(dict.fromkeys([*np.argsort(-probability, kind="stable")[:top].tolist(), *explain]))
             paths = sorted(model.explain(view, query, entities), key=lambda path: -path.probability)
@@ -110,7 +110,7 @@ class Predictor:
         """Empty for a model that does not search."""
         with self._lock, torch.no_grad():
             view = self.seen_by(prediction)
-            return self._grown(prediction.snapshot, view).search_steps(view, prediction.query)
+            return self._grown(prediction.snapshot, view, prediction.query.time).search_steps(view, prediction.query)
 
     def recorded_answers(self, query: Query) -> set[int]:
         """What the data says, held-out facts included. No model is ever shown this."""
@@ -153,7 +153,7 @@ class Predictor:
         if (ahead := query.time - self._last_time) > 0:
             yield f"This is {self.clock.duration(ahead)} after the last fact, {self.clock.label(self._last_time)}."
         first, stop = span(view.by_source, query.subject, 0, -MAX_TIME, int(view.horizon(np.array(query.time))))
-        if not self.model(snapshot).has_paths:
+        if not self.run.config.entry.model.has_paths:
             yield f"{self.run.config.model} scores with embeddings, so it has no paths to show."
         elif first == stop:
             yield f"There is no evidence about {subject} itself: it has no history by this time."
@@ -172,15 +172,16 @@ class Predictor:
     def _last_time(self) -> int:
         return int(self.dataset.facts[:, TIME].max())
 
-    def _grown(self, snapshot: int, view: View) -> Reasoner[Any]:
-        model = self.model(snapshot)
+    def _grown(self, snapshot: int, view: View, time: int) -> Reasoner[Any]:
+        """Past the end of the data nothing is left to test, so the final model answers."""
+        model = self.model(snapshot, time > self._last_time)
         for later in range(snapshot + 1, view.snapshot):  # in the steps that training would take
             model.grow(self.dataset.view(later))
         model.grow(view)
         return model
 
-    def _model(self, snapshot: int) -> Reasoner[Any]:
-        return load_model(self.run, snapshot, torch.device("cpu"))
+    def _model(self, snapshot: int, final: bool = False) -> Reasoner[Any]:
+        return load_model(self.run, snapshot, torch.device("cpu"), final)
 
     def _counter(self, snapshot: int) -> RuleCounter:
         return rule_counter(self.dataset, snapshot, self.window)

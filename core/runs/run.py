@@ -100,6 +100,16 @@ class Run:
         """It appears whole, when the snapshot has been learned and scored."""
         return self.folder / "snapshots" / str(snapshot + 1)
 
+    def final_file(self, snapshot: int) -> Path:
+        """The checkpoint that has learned the held-out facts too. Only a user's data has one, where it ended."""
+        return self.snapshot_folder(snapshot) / "final.safetensors"
+
+    def lacks_final_model(self) -> bool:
+        """A benchmark is there to be scored, so it needs none until a user adds facts to it."""
+        last = self.dataset.snapshots - 1
+        users = bool(self.dataset.origin) or (self.snapshot_folder(last) / ADDITION_FILE).exists()
+        return users and bool(self.dataset.clock) and not self.final_file(last).exists()
+
     def learned(self) -> int:
         """How many snapshots have a checkpoint."""
         return next(snapshot for snapshot in count() if not self.snapshot_folder(snapshot).is_dir())

@@ -18,11 +18,13 @@ from ..storage import load_arrays
 from .run import Run, rule_counter
 
 
-def load_model(run: Run, snapshot: int, device: torch.device) -> Reasoner[Any]:
-    """The checkpoint of a snapshot; -1 is the untrained model."""
+def load_model(run: Run, snapshot: int, device: torch.device, final: bool = False) -> Reasoner[Any]:
+    """The checkpoint of a snapshot; -1 is the untrained model. With `final`, its final model if it has one."""
     config = run.config
     model: Reasoner[Any] = config.entry.model.create(config.typed_settings(), device, config.seed)
-    if snapshot >= 0:
+    if final and run.final_file(snapshot).exists():
+        model.load_state(load_arrays(run.final_file(snapshot)))
+    elif snapshot >= 0:
         model.load_state(load_arrays(run.snapshot_folder(snapshot) / "model.safetensors"))
     return model
 

@@ -68,8 +68,9 @@ class Context:
         """1 for each edge [n], or 0 if only the `hidden` facts support it."""
         if hidden is None or not self.same_time:  # under forecast the context ends before its block's facts
             return torch.ones_like(self.repeats, dtype=torch.float32)
-        edges = torch.cat([2 * hidden, 2 * hidden + 1]) - self.first_edge
-        is_hidden = torch.zeros_like(self.of_edge).index_fill_(0, edges, 1)
+        # A fact from before the snapshot, such as one that came late, is not among these edges: it marks place 0.
+        places = (torch.cat([2 * hidden, 2 * hidden + 1]) - self.first_edge + 1).clamp(min=0)
+        is_hidden = self.of_edge.new_zeros(1 + len(self.of_edge)).index_fill_(0, places, 1)[1:]
         return (self.repeats > add_by(is_hidden, self.of_edge, len(self.repeats))).float()
 
 

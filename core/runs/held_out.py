@@ -1,0 +1,48 @@
+"""Test first, then learn: a final model, which has also learned the facts that were held out.
+
+It answers past the end of the data. No cell of the matrix is its, and no scored model descends from it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from ..data.splits import TRAIN
+from ..evaluation.ranks import Exam
+from ..graph.facts import Mask
+from ..models.reasoner import Lesson
+from ..rules.counter import RuleCounter
+from ..storage import save_arrays
+from .run import Run
+from .teaching import load_model, teach
+
+
+def learn_held_out(run: Run, device: torch.device, on_progress: Callable[[float], None]) -> None:
+    """From whichever lacks fewer facts: the latest scored model, or the final model from before the latest update."""
+    dataset = run.dataset
+    last, unlearned = dataset.snapshots - 1, dataset.split != TRAIN
+    arrived = np.arange(len(dataset.facts)) >= dataset.rows(last).start
+    if last and run.final_file(last - 1).exists() and arrived.sum() < unlearned.sum():
+        model, unlearned = load_model(run, last - 1, device, final=True), arrived
+    else:
+        model = load_model(run, last, device)
+    lesson = replace(_lesson(run, unlearned, model.settings.window), on_progress=on_progress)
+    no_exam = Exam(dataset.facts[:0], dataset.facts[:0])
+    for epoch, _ in teach(model, lesson, lesson.view, no_exam):
+        on_progress(epoch.done)
+    save_arrays(run.final_file(last), model.state())
+
+
+def _lesson(run: Run, unlearned: Mask, window: int) -> Lesson:
+    dataset, everything = run.dataset, np.ones_like(unlearned)
+    view = dataset.view_of(dataset.snapshots - 1, everything)
+    is_target = np.repeat(unlearned[dataset.in_time_order(everything)], 2)
+    return Lesson(
+        view=view,
+        targets=np.flatnonzero(is_target),
+        earlier_targets=np.flatnonzero(~is_target),
+        rules=RuleCounter(view, window, dataset.starts),
+        random=np.random.default_rng([run.config.seed, view.snapshot, 1]),
+    )
