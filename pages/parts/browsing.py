@@ -2,15 +2,19 @@
 
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from core.data.dataset import Dataset
 from core.drawing.growth import growth_chart
+from core.drawing.neighbours import Neighbours
+from core.graph.facts import OBJECT, SUBJECT
 from core.insight.history import matching_rows, relations_table, rows_table, snapshots_table
 from core.insight.words import counted
 
 from . import url
 from .components import chart, downloads, search, table
+from .network import network
 from .own_files import understood
 from .text import hint
 
@@ -22,6 +26,7 @@ def show_dataset(dataset: Dataset) -> None:
     figures = {"Facts": len(dataset.facts), "Entities": len(dataset.entities), "Relations": len(dataset.relations)}
     shown = {name: f"{number:,}" for name, number in figures.items()}
     views = {"Facts": partial(_facts, dataset), "Relations": partial(_relations, dataset)}
+    views["Network"] = partial(_network, dataset)
     if dataset.clock:
         shown |= {"Snapshots": str(dataset.snapshots), "Window T": dataset.clock.duration(dataset.window)}
         shown["Default protocol"] = dataset.protocol
@@ -62,6 +67,17 @@ def _facts(dataset: Dataset) -> None:
 
 def _filter(kind: str, name: str) -> None:
     url.change(**{kind: name, "page": None})
+
+
+def _network(dataset: Dataset) -> None:
+    """Of the entity that the facts are filtered by, or else of the busiest."""
+    busiest = int(np.bincount(dataset.facts[:, [SUBJECT, OBJECT]].ravel()).argmax())
+    entity = dataset.entities.ids.get(url.text("entity"), busiest)
+    name, neighbours = dataset.entities[entity], Neighbours.by_snapshot(dataset)
+    with st.container(width=420):
+        search("Around", dataset.entities, name, "around", partial(_filter, "entity"))
+    subject = f"{dataset.name} {len(dataset.facts)} {name}"
+    network(neighbours.around(entity), "neighbourhood", f"The neighbours of {name}", None, neighbours.expand, subject)
 
 
 def _relations(dataset: Dataset) -> None:

@@ -1,0 +1,311 @@
+// A network to explore. The page gives its nodes and links; what the reader does with them stays in the browser.
+
+const HOP_MS = 900;
+const REST_MS = 900;
+const GROWTH_MS = 6000;
+
+class NetworkView {
+  // `send(event, value)` tells the page of a pick, or asks it for an expansion.
+  constructor(root, options, send) {
+    Object.assign(this, { root, send, dots: new vis.DataSet(), strokes: new vis.DataSet(), written: [] });
+    this.buildControls();
+    const network = (this.network = new vis.Network(this.paper, { nodes: this.dots, edges: this.strokes }, options));
+    network.on("click", ({ pointer }) => this.click(this.itemAt(pointer.DOM)));
+    network.on("doubleClick", ({ pointer }) => this.expand(this.itemAt(pointer.DOM).node?.id));
+    network.on("hoverNode", ({ node }) => (this.hovered = node));
+    network.on("blurNode", () => (this.hovered = undefined));
+    network.on("dragEnd", ({ nodes }) => nodes.forEach((id) => this.memory.places.set(id, network.getPosition(id))));
+    network.on("afterDrawing", (canvas) => this.scene && this.overlay(canvas));
+    this.paper.onpointermove = ({ offsetX: x, offsetY: y }) => {
+      const { node, line } = this.itemAt({ x, y });
+      this.paper.style.cursor = node || line?.pick ? "pointer" : "";
+    };
+    this.observer = new ResizeObserver(() => this.resize());
+    this.observer.observe(this.paper);
+    root.addEventListener("transitionend", (event) => event.target === root && this.paint());
+  }
+
+  buildControls() {
+    const [top, bottom] = [element("div", "network-bar"), element("div", "network-bar")];
+    const button = (bar, text, title, onclick) => bar.appendChild(Object.assign(element("button", "", text), { title, onclick }));
+    const named = (control, ariaLabel) => Object.assign(control, { ariaLabel });
+    this.finder = top.appendChild(named(element("select"), "Find in the network"));
+    this.finder.onchange = () => this.find(Number(this.finder.value));
+    this.expander = button(top, "Expand", "Add the strongest neighbours of the chosen node", () => this.expand(this.memory.chosen));
+    this.undoer = button(top, "Undo", "Take back the last expansion", () => this.undo());
+    this.player = button(top, "", "Follow the path hop by hop", () => (this.walk?.isPlaying ? this.pause() : this.hop(true)));
+    this.stepper = button(top, "Next hop", "Follow the path by one hop", () => this.hop(false));
+    top.append(element("span", "network-gap"));
+    named(button(top, "−", "Zoom out", () => this.glide({ scale: this.network.getScale() / 1.4 })), "Zoom out");
+    named(button(top, "+", "Zoom in", () => this.glide({ scale: this.network.getScale() * 1.4 })), "Zoom in");
+    this.fitter = button(top, "Fit", "Bring everything into view", () => this.fit());
+    button(top, "Full screen", "", () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()));
+    this.status = bottom.appendChild(Object.assign(element("span", "network-status"), { ariaLive: "polite" }));
+    this.timeline = bottom.appendChild(element("span", "network-time"));
+    named(button(this.timeline, "▶", "Watch the facts arrive", () => this.grow()), "Watch the facts arrive");
+    this.slider = this.timeline.appendChild(Object.assign(named(element("input"), "Facts up to"), { type: "range" }));
+    this.slider.oninput = () => this.slide(Number(this.slider.value));
+    this.moment = this.timeline.appendChild(element("span"));
+    this.paper = Object.assign(element("div", "network-paper"), { role: "img" });
+    this.root.append(top, this.paper, bottom);
+  }
+
+  show({ reply, ...data }) {
+    const memories = (window.networks ??= {}); // they outlive a change of tab
+    if (memories[data.key]?.subject !== data.subject) memories[data.key] = { subject: data.subject, places: new Map() };
+    const [memory, isNew] = [memories[data.key], memories[data.key] !== this.memory];
+    if (memory.sight !== data.sight) Object.assign(memory, { sight: data.sight, expansions: [], until: Infinity, asked: null });
+    if (JSON.stringify(data.walk) !== JSON.stringify(this.data?.walk)) this.stop();
+    if (isNew) [this.strokes, this.dots].forEach((set) => set.clear());
+    Object.assign(this, { data, memory });
+    this.paper.ariaLabel = data.description;
+    if (reply && reply.to === memory.asked?.number) {
+      if (reply.links.length) memory.expansions.push({ ...reply, parent: memory.asked.node });
+      [this.said, memory.asked] = [reply.words, null];
+    }
+    const camera = memory.camera;
+    this.paint();
+    if (isNew) this.network.moveTo(camera ?? fitted(memory.places, this.scene.nodes, this.size));
+  }
+
+  get size() {
+    return { width: this.paper.clientWidth, height: this.paper.clientHeight };
+  }
+
+  // Every node and link, whatever the slider says. A later expansion knows at least as much of a pair as an earlier.
+  gather() {
+    const [nodes, links, moments] = [new Map(), new Map(), new Map()];
+    for (const layer of [this.data, ...this.memory.expansions]) {
+      const ends = new Set(layer.links.flatMap(({ from, to }) => [from, to]));
+      for (const node of layer.nodes) {
+        if (!nodes.has(node.id)) nodes.set(node.id, { ...node, parent: layer.parent ?? layer.nodes[0].id, isAlone: !ends.has(node.id) });
+      }
+      for (const link of layer.links) links.set(JSON.stringify([link.from, link.to, link.stroke, link.label, link.title]), link);
+      for (const [time, words] of layer.moments) moments.set(time, words);
+    }
+    return { nodes: [...nodes.values()], links: [...links.values()], moments };
+  }
+
+  paint() {
+    const { memory, size, walk } = this;
+    const { nodes: all, links, moments } = (this.whole = this.gather());
+    placeNodes(memory.places, all, links, size, this.bounds());
+    let lines = linesOf(links, memory.until);
+    const facts = new Map();
+    for (const line of lines.filter(({ stroke }) => stroke !== "loose")) {
+      for (const end of [line.from, line.to]) facts.set(end, (facts.get(end) ?? 0) + (line.facts || line.members.length));
+    }
+    const present = all.filter((node) => isPinned(node) || facts.has(node.id) || node.isAlone || memory.until === Infinity);
+    const names = new Map(present.map(({ id, name }) => [id, name]));
+    lines = lines.filter(({ from, to }) => names.has(from) && names.has(to));
+
+    // A walk, or else the chosen node, is brought out by dimming the rest. What a pick lights is the page's to say.
+    const chosen = present.find(({ id }) => id === memory.chosen);
+    const walked = walk && this.data.walk.slice(0, walk.hop + 1);
+    const dims = Boolean(walk || (chosen && (!chosen.pick || memory.expansions.at(-1)?.parent === chosen.id)));
+    for (const line of lines) {
+      const move = walked?.findLast((each) => lineId(each) === line.id);
+      line.isNear = walk ? Boolean(move) : line.from === chosen?.id || line.to === chosen?.id;
+      if (walk) Object.assign(line, { lit: Boolean(move) }, move && { label: move.label, count: 0, facts: 0, members: [{ ...line, title: move.words }] });
+      line.isDim = dims && !line.isNear && !line.lit;
+    }
+    bendLines(lines);
+    const near = new Set(lines.filter((line) => line.isNear).flatMap(({ from, to }) => [from, to]));
+    const nodes = present.map((node) => ({
+      ...node,
+      size: node.role === "start" ? 14 : node.role === "neighbour" ? 5.5 + 2 * Math.log10(facts.get(node.id) ?? 1) : 7.5 + 8 * node.weight,
+      isChosen: node === chosen,
+      isNear: near.has(node.id),
+      isDim: dims && !near.has(node.id) && node !== chosen && !node.lit && node.role !== "start",
+      isOpen: memory.expansions.some(({ parent }) => parent === node.id),
+    }));
+
+    const theme = themeOf(this.root, this.data.palette);
+    this.scene = null; // vis draws after each change to its sets
+    const depth = (line) => 3 * line.lit + 2 * line.isNear + !(line.faded || line.stroke === "context") - 4 * line.isDim;
+    const looks = lines.toSorted((one, other) => depth(one) - depth(other)).map((line) => ({
+      id: line.id,
+      title: lineTooltip(line, names, moments),
+      ...lineLook(line, lines.length > 90, theme),
+    }));
+    synchronise(this.dots, nodes.map((node) => ({ id: node.id, ...memory.places.get(node.id), ...dotLook(node, theme) })));
+    synchronise(this.strokes, looks);
+    this.network.body.edgeIndices = looks.map(({ id }) => id); // the order of drawing: what matters goes on top
+    this.scene = { nodes, lines, theme, size };
+    this.network.redraw();
+    this.updateControls(chosen);
+  }
+
+  updateControls(chosen) {
+    const { memory, data, walk, scene } = this;
+    const options = scene.nodes.toSorted((one, other) => one.name.localeCompare(other.name)).map(({ id, name }) => new Option(name, id));
+    this.finder.replaceChildren(Object.assign(new Option(`Find among ${options.length}…`, ""), { hidden: true }), ...options);
+    this.finder.value = chosen?.id ?? "";
+    Object.assign(this.expander, { hidden: !data.expands, disabled: !chosen });
+    Object.assign(this.undoer, { hidden: !data.expands, disabled: !memory.expansions.length });
+    this.player.hidden = this.stepper.hidden = !data.walk.length;
+    this.player.textContent = walk?.isPlaying ? "Pause" : "Play the path";
+    this.stops = [...this.whole.moments.keys()].sort((one, other) => one - other);
+    const stop = Math.max(this.stops.findLastIndex((time) => time <= memory.until), 0);
+    this.timeline.hidden = this.stops.length < 2;
+    this.moment.textContent = `up to ${this.whole.moments.get(this.stops[stop])}`;
+    Object.assign(this.slider, { max: this.stops.length - 1, value: stop, ariaValueText: this.moment.textContent });
+    const hop = walk && `Hop ${walk.hop + 1} of ${data.walk.length}: ${data.walk[walk.hop].words}`;
+    this.status.textContent = hop || this.said || data.words;
+    this.status.classList.toggle("network-told", Boolean(hop || this.said));
+  }
+
+  overlay(canvas) {
+    const { network, walk, scene } = this;
+    if (walk) drawWalker(canvas, network, scene.theme, this.data.walk[walk.hop], walk.share);
+    this.written = writeNames(canvas, network, scene, this.hovered);
+    this.memory.camera = { position: network.getViewPosition(), scale: network.getScale() };
+    const { left, right, top, bottom } = this.bounds(0);
+    const unseen = scene.nodes.map(({ id }) => network.getPosition(id)).filter(({ x, y }) => x < left || x > right || y < top || y > bottom);
+    this.fitter.dataset.unseen = unseen.length || "";
+  }
+
+  // What is in view, in the network's own units. Before its first drawing, the view will be fitted to it.
+  bounds(inset = 1) {
+    if (!this.memory.camera) return {};
+    const corner = this.network.DOMtoCanvas({ x: 55 * inset, y: 18 * inset });
+    const opposite = this.network.DOMtoCanvas({ x: this.size.width - 55 * inset, y: this.size.height - 30 * inset });
+    return { left: corner.x, top: corner.y, right: opposite.x, bottom: opposite.y };
+  }
+
+  resize() {
+    const [size, old] = [this.size, this.scene.size];
+    if (!size.width || (size.width === old.width && size.height === old.height)) return;
+    const { position, scale } = this.memory.camera;
+    this.network.setSize("100%", "100%");
+    this.paint();
+    this.network.moveTo({ position, scale: scale * Math.min(size.width / old.width, 2) });
+  }
+
+  itemAt(point) {
+    const box = this.written.find(({ x, y, width, height }) => 2 * Math.abs(point.x - x) < width && 2 * Math.abs(point.y - y) < height);
+    const [dot, edge] = [this.network.getNodeAt(point), this.network.getEdgeAt(point)];
+    if (dot !== undefined) return { node: this.scene.nodes.find(({ id }) => id === dot) };
+    return box ?? { line: this.scene.lines.find(({ id }) => id === edge) };
+  }
+
+  click({ node, line }) {
+    this.network.unselectAll();
+    this.stop();
+    this.memory.chosen = node?.id;
+    this.said = line && !line.pick ? this.strokes.get(line.id).title.split("\n")[0] : "";
+    this.paint();
+    const pick = (node ?? line)?.pick;
+    if (pick) this.send("pick", pick);
+  }
+
+  find(id) {
+    this.click({ node: this.scene.nodes.find((node) => node.id === id) });
+    const [{ x, y }, { left, right, top, bottom }] = [this.memory.places.get(id), this.bounds()];
+    const isSmall = this.network.getScale() < 0.6;
+    if (isSmall || x < left || x > right || y < top || y > bottom) this.glide({ position: { x, y }, ...(isSmall && { scale: 0.8 }) });
+  }
+
+  fit() {
+    this.glide(fitted(this.memory.places, this.scene.nodes, this.size));
+  }
+
+  glide(camera) {
+    this.network.moveTo({ ...camera, animation: { duration: 250 } });
+  }
+
+  expand(node) {
+    const { memory, data } = this;
+    if (node === undefined || !data.expands) return;
+    const [shown, until] = [this.whole.nodes.map(({ id }) => id), memory.until === Infinity ? null : memory.until];
+    memory.asked = { number: Date.now(), of: [data.subject, data.sight], node, shown, until };
+    this.send("asked", memory.asked);
+  }
+
+  undo() {
+    const { memory } = this;
+    const { nodes, parent } = memory.expansions.pop();
+    const left = new Set(this.gather().nodes.map(({ id }) => id));
+    for (const { id } of nodes) if (!left.has(id)) memory.places.delete(id);
+    this.said = `Took back the expansion of ${nodes.find(({ id }) => id === parent).name}.`;
+    memory.chosen = undefined;
+    this.paint();
+  }
+
+  slide(stop) {
+    this.stop();
+    this.memory.until = stop < this.stops.length - 1 ? this.stops[stop] : Infinity;
+    this.paint();
+  }
+
+  // Runs the slider from its first stop to its last, or halts it.
+  grow() {
+    if (this.isGrowing) return this.stop();
+    const stride = Math.ceil(this.stops.length / 40);
+    const step = (stop) => {
+      this.slide(stop);
+      this.isGrowing = this.memory.until < Infinity;
+      if (this.isGrowing) this.timer = setTimeout(step, Math.min((GROWTH_MS * stride) / this.stops.length, REST_MS), stop + stride);
+    };
+    step(0);
+  }
+
+  // The walker takes its next hop, or starts again after its last.
+  hop(isPlaying) {
+    const [hop, began] = [((this.walk?.hop ?? -1) + 1) % this.data.walk.length, performance.now()];
+    this.stop();
+    const walk = (this.walk = { hop, share: 0, isPlaying });
+    this.memory.until = Infinity;
+    this.paint();
+    const advance = () => {
+      if (this.walk !== walk) return;
+      const time = Math.min((performance.now() - began) / HOP_MS, 1);
+      walk.share = time * time * (3 - 2 * time);
+      this.network.redraw();
+      if (time < 1) requestAnimationFrame(advance);
+      else if (walk.isPlaying && hop + 1 < this.data.walk.length) this.timer = setTimeout(() => this.hop(true), REST_MS);
+      else this.pause();
+    };
+    advance();
+  }
+
+  pause() {
+    clearTimeout(this.timer);
+    this.walk.isPlaying = false;
+    this.paint();
+  }
+
+  stop() {
+    clearTimeout(this.timer);
+    Object.assign(this, { walk: null, isGrowing: false, said: "" });
+  }
+
+  destroy() {
+    this.stop();
+    this.observer.disconnect();
+    this.network.destroy();
+  }
+}
+
+// Only what has changed is touched, since vis is slow to take an update.
+function synchronise(set, items) {
+  const ids = new Set(items.map(({ id }) => id));
+  set.remove(set.getIds().filter((id) => !ids.has(id)));
+  const stamped = items.map((item) => ({ ...item, stamp: JSON.stringify(item) }));
+  set.update(stamped.filter(({ id, stamp }) => set.get(id)?.stamp !== stamp));
+}
+
+function network({ parentElement, data, setStateValue, setTriggerValue }) {
+  const root = rootOf(parentElement, "network");
+  root.latest = data;
+  library("vis").then(() => {
+    if (!root.isConnected) return;
+    root.view ??= new NetworkView(root, data.options);
+    root.view.send = (event, value) => (event === "pick" ? setTriggerValue : setStateValue)(event, value);
+    root.view.show(root.latest);
+  });
+  return () => {
+    root.view?.destroy();
+    root.remove();
+  };
+}

@@ -1,0 +1,119 @@
+"""A network that can be dragged, zoomed and expanded, as assets/network.js draws it.
+
+Unlike the lanes, it shows each entity once. Its places are wishes: the browser moves a node to the nearest free spot,
+and never moves it again.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import networkx as nx
+import numpy as np
+
+from ..insight.focus import Pick
+from .style import BLUE, GREY, ORANGE
+
+Place = tuple[float, float]  # in the unit square
+
+_FREE = {
+    "physics": False,
+    "autoResize": False,
+    "layout": {"improvedLayout": False},
+    "interaction": {"hover": True, "tooltipDelay": 200, "selectConnectedEdges": False, "zoomSpeed": 0.7},
+}
+
+
+@dataclass(frozen=True)
+class Node:
+    id: int
+    name: str
+    role: Literal["start", "end", "stop", "neighbour"] = "stop"  # the time slider never hides a start or an end
+    caption: str = ""
+    weight: float = 0.0  # from 0 to 1; it sets the size, and whose name is written where there is no room for all
+    place: Place | None = None
+    pick: Pick | None = None
+    lit: bool = False
+
+
+@dataclass(frozen=True)
+class Link:
+    """Links with the same ends and stroke are drawn as one line, whose tooltip lists them."""
+
+    source: int
+    target: int
+    label: str
+    weight: float = 0.0  # from 0 to 1; it sets the width
+    stroke: Literal["fact", "predicted", "loose", "context"] = "fact"
+    times: Sequence[int] = ()  # one for each fact that it stands for, ascending
+    title: str = ""  # in the tooltip, in place of its names, label and times
+    pick: Pick | None = None
+    lit: bool = False
+    faded: bool = False
+
+
+@dataclass(frozen=True)
+class Move:
+    """One hop of a walk, along or against a link."""
+
+    link: Link
+    backwards: bool
+    words: str
+
+
+@dataclass(frozen=True)
+class Network:
+    nodes: Sequence[Node]
+    links: Sequence[Link]
+    moments: Mapping[int, str] = field(default_factory=dict)  # the time slider's stops, and what each is called
+    walk: Sequence[Move] = ()
+    words: str = ""  # said under the picture
+
+
+def network_data(network: Network) -> dict[str, Any]:
+    from pyvis.network import Network as Vis  # it loads IPython, which the app's first screen can do without
+
+    vis = Vis(directed=True)
+    for node in network.nodes:
+        vis.add_node(node.id, node.name, "dot", **{key: value for key, value in vars(node).items() if key != "id"})
+    for link in network.links:
+        vis.add_edge(link.source, link.target, **{key: value for key, value in vars(link).items() if key != "source"})
+    vis.set_options(json.dumps(_FREE))
+    nodes, links, *_, options = vis.get_network_data()
+    return {
+        "nodes": nodes,
+        "links": links,
+        "options": json.loads(options),
+        "palette": {"blue": BLUE, "orange": ORANGE, "grey": GREY},
+        "moments": list(network.moments.items()),
+        "walk": walk_data(network.walk),
+        "words": network.words,
+    }
+
+
+def walk_data(walk: Sequence[Move]) -> list[dict[str, Any]]:
+    return [
+        {"from": move.link.source, "to": move.link.target, "stroke": move.link.stroke, "label": move.link.label}
+        | {"backwards": move.backwards, "words": move.words}
+        for move in walk
+    ]
+
+
+def scattered(links: Sequence[Link]) -> dict[int, Place]:
+    """Places for a network with no start and no end: linked nodes lie near each other."""
+    graph: nx.Graph[int] = nx.Graph((link.source, link.target) for link in links)
+    springs = np.array(list(nx.spring_layout(graph, seed=0).values())).reshape(-1, 2)
+    even = (springs.argsort(axis=0).argsort(axis=0) + 0.5) / len(graph)  # springs alone crowd the middle
+    return {node: (x, y) for node, (x, y) in zip(graph, even.tolist(), strict=True)}
+
+
+def layered(trails: Sequence[Sequence[int]]) -> dict[int, Place]:
+    """Places for trails of nodes that share their start: it is on the left, and their ends are on the right."""
+    ends = list(dict.fromkeys(trail[-1] for trail in trails))
+    wishes: dict[int, list[Place]] = {}
+    for row, trail in enumerate(trails):
+        for hop, node in enumerate(trail[1:-1], 1):
+            wishes.setdefault(node, []).append((hop / (len(trail) - 1), (row + 0.5) / len(trails)))
+    places = {node: (x, y) for node, each in wishes.items() for x, y in [np.mean(each, axis=0).tolist()]}
+    return places | {end: (1, (row + 0.5) / len(ends)) for row, end in enumerate(ends)} | {trails[0][0]: (0, 0.5)}
