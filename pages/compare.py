@@ -9,12 +9,22 @@ import streamlit as st
 
 from core.drawing import comparison as charts
 from core.drawing.training import matrix_chart, score_range
-from core.insight.comparison import Arena, arena_of, arenas, differing_settings, pooled, scores_table
-from core.insight.progress import curves_table
+from core.insight.comparison import (
+    Arena,
+    arena_of,
+    arenas,
+    differing_settings,
+    each_seed,
+    pooled,
+    scores_table,
+    seeds_table,
+)
+from core.insight.progress import TWO_RECURRENCIES, curves_table, gaps_words, transfer_table
 from core.insight.static import SCORES
 from core.insight.tables import breakdown_table, matrix_table
 from core.runs.library import list_runs
 from core.runs.overview import describe
+from core.runs.results import results, stored_transfer
 from core.runs.run import Run
 from pages.parts import url
 from pages.parts.components import as_table, chart, downloads, table
@@ -27,24 +37,30 @@ from pages.parts.text import hint, problems_shown, say
 TEMPORAL = ("mrr", "hits1", "hits3", "hits10", "fwt", "bwt")
 
 
-def stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(frames, names=["run", None]).reset_index(level="run")
-
-
 def grid(cells: int) -> list[Any]:
     return [cell for _ in range(0, cells, 2) for cell in st.columns(2)]
+
+
+def gaps(arena: Arena) -> None:
+    for group in () if arena.static else arena.groups:
+        run = group.runs[0]
+        if words := gaps_words(stored_transfer(run), run.config.protocol):
+            hint(f"{group.label}: {words}")
 
 
 def scores(arena: Arena, key: str) -> None:
     figures = SCORES if arena.static else TEMPORAL
     table(frame := scores_table(arena, figures), f"scores {key}")
+    downloads(f"scores-{key}", lambda: seeds_table(arena, figures))
     if any(len(group.runs) > 1 for group in arena.groups):
-        hint("Runs that differ only in seed are one row: their mean ± their standard deviation.")
+        hint("Runs that differ only in seed are one row: their mean ± their standard deviation. The files list each.")
+    if any(run.config.model == arena.baseline for run in arena.runs):
+        hint(TWO_RECURRENCIES)
+    gaps(arena)
     charted = [name for name in figures if name in frame and not name.startswith("hits")]
     for cell, name in zip(grid(len(charted)), charted, strict=False):
         with cell:
             chart(charts.figure_chart(arena, name), f"{name} {key}")
-    downloads(f"scores-{key}", lambda: frame)
     papers_table(arena.data, arena.protocol, key)
 
 
@@ -52,38 +68,56 @@ def curves(arena: Arena, key: str) -> None:
     if pick := chart(charts.curves_chart(arena), f"curves {key}"):
         url.go("train", run=arena.groups[pick["group"]].runs[pick["run"]].name)
     hint("Click a curve to open its run.")
-    runs = [run for group in arena.groups for run in group.runs]
-    as_table(f"curves-{key}", lambda: stacked({run.name: curves_table(run.events()) for run in runs}))
+    as_table(f"curves-{key}", lambda: each_seed(arena, lambda run: curves_table(run.events())))
+
+
+def transfer(arena: Arena, key: str) -> None:
+    if arena.fullest.runs[0].learned() == 1:
+        say("These runs have learned one snapshot, and transfer needs two.")
+        return
+    chart(charts.transfers_chart(arena), f"transfer {key}")
+    hint(
+        "Test MRR is on each snapshot just after learning it. FWT is the mean MRR on snapshots before learning them. "
+        "BWT is how the MRR on earlier ones has changed: below zero is forgetting."
+        + " Bars are the seeds' standard deviation."
+        * (len(arena.runs) > len(arena.groups))
+    )
+    gaps(arena)
+    as_table(f"transfer-{key}", lambda: each_seed(arena, transfer_table))
 
 
 def forgetting(arena: Arena, key: str) -> None:
     matrices = {group.label: group.matrix() for group in arena.groups}
     if max(map(len, matrices.values())) == 1:
-        say("These runs have one snapshot, so there is nothing to forget.")
+        say("These runs have learned one snapshot, so there is nothing to forget.")
         return
     chart(charts.retention_chart(arena), f"retention {key}")
     hint("A level line means that an old test set is answered as well as ever; a falling one is forgetting.")
+    gaps(arena)
     scale = score_range(matrices.values())
     cells = grid(len(matrices))
     for number, (label, matrix) in enumerate(matrices.items()):
         with cells[number]:
             chart(matrix_chart(matrix, arena.protocol, label, scale), f"matrix {key} {number}")
-    frames = {label: matrix_table(matrix, arena.protocol) for label, matrix in matrices.items()}
-    as_table(f"matrices-{key}", lambda: stacked(frames))
+    as_table(
+        f"matrices-{key}", lambda: each_seed(arena, lambda run: matrix_table(results(run)["matrix"], arena.protocol))
+    )
 
 
 def novelty(arena: Arena, key: str) -> None:
     parts = {group.label: pooled([breakdown_of(run)["novelty"] for run in group.runs]) for group in arena.groups}
     chart(charts.novelty_chart(parts, arena.protocol), f"novelty {key}")
-    hint("Repeating the past is easy. Models differ most on pairs that were never linked before.")
-    as_table(f"novelty-{key}", lambda: stacked({run: breakdown_table(rows, "novelty") for run, rows in parts.items()}))
+    hint("Repeating the past is easy. The hard case is a pair that was never linked before.")
+    as_table(
+        f"novelty-{key}", lambda: each_seed(arena, lambda run: breakdown_table(breakdown_of(run)["novelty"], "novelty"))
+    )
 
 
 def calibration(arena: Arena, key: str) -> None:
     parts = {group.runs[0].name: breakdown_of(group.runs[0])["calibration"] for group in arena.groups}
     chart(charts.calibration_chart(parts, arena.protocol), f"calibration {key}")
     hint("Below the dashed line, a model is surer than it should be. Of several seeds, one is shown.")
-    as_table(f"calibration-{key}", lambda: stacked({run: pd.DataFrame(rows) for run, rows in parts.items()}))
+    as_table(f"calibration-{key}", lambda: each_seed(arena, lambda run: pd.DataFrame(breakdown_of(run)["calibration"])))
 
 
 def settings(arena: Arena, key: str) -> None:
@@ -96,7 +130,7 @@ def settings(arena: Arena, key: str) -> None:
 def each_arena(view: Callable[[Arena, str], None], found: Sequence[Arena]) -> None:
     for number, arena in enumerate(found, 1):
         if view in (scores, settings) or not arena.static:
-            say(arena.data if arena.static else f"{arena.data}, {arena.protocol} protocol", "title")
+            say(arena.title, "title")
             with problems_shown():
                 view(arena, str(number))
 
@@ -116,10 +150,11 @@ def comparison(found: Sequence[Arena]) -> None:
         return
     with st.container():
         if len(found) > 1:
-            say("These runs differ in their facts, tasks or protocol, so their figures are kept apart.", "note")
+            say("These runs differ in their facts, split, tasks or protocol, so their figures are kept apart.", "note")
     views = {"Scores": scores}
     if not all(arena.static for arena in found):
-        views |= {"Curves": curves, "Forgetting": forgetting, "Novelty": novelty, "Calibration": calibration}
+        views |= {"Transfer": transfer, "Forgetting": forgetting, "Curves": curves}
+        views |= {"Novelty": novelty, "Calibration": calibration}
     url.tabs({name: partial(each_arena, view, found) for name, view in (views | {"Settings": settings}).items()})
 
 

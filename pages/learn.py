@@ -35,4 +35,4 @@ with row:
         st.button("Next", type="primary", on_click=url.keep_only, kwargs={"step": step + 1})
     elif st.button("Ask your own query", type="primary"):
         url.go("explain")
-STEPS[titles[step - 1]](*st.columns([1, 1.9], gap="large"))
+STEPS[titles[step - 1]](*st.columns([1, 2.3], gap="medium"))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.drawing.files import asset
 from core.storage import home
 from pages.parts import url
 from pages.parts.text import hint, say
@@ -14,15 +15,24 @@ QUESTIONS = {
     "train": ("How is it learning?", "Train a model and watch it, snapshot by snapshot."),
     "learn": ("How does it work?", "A ten-minute lesson, with something to try at each step."),
 }
-
-st.space("large")
-st.title("Chronopath", anchor=False)
-say(
-    "Chronopath learns from a growing record of who did what to whom and when, predicts what is missing or comes "
-    "next, and shows you the chain of events behind every answer.",
-    "lead",
+STORY = (
+    "From the demo: Hazelgate raids Nettlevale, and five days later Nettleford vows to defend it. Whom will "
+    "Nettleford boycott? The path points to Hazelgate, and that is what happens."
 )
-st.space("small")
+
+st.space("medium")
+words, picture = st.columns([1.1, 1], gap="large")
+with picture:
+    st.image(asset("start.svg"), width=560, alt=STORY)
+    hint(STORY)
+with words:
+    st.title("Chronopath", anchor=False)
+    say(
+        "Chronopath learns from a growing record of who did what to whom and when, predicts what is missing or comes "
+        "next, and shows you the chain of events behind every answer.",
+        "lead",
+    )
+    st.space("small")
 
 if any(home().glob("runs/*/config.json")):
     cells = [cell for _ in range(2) for cell in st.columns(3, border=True)]
@@ -31,9 +41,10 @@ if any(home().glob("runs/*/config.json")):
             url.link(screen, f"**{question}**")
             say(about)
 else:
-    if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
-        from pages.parts.runs import start_demo  # after the first paint, which needs none of the core
+    with words:
+        if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
+            from pages.parts.runs import start_demo  # after the first paint, which needs none of the core
 
-        start_demo()
-    hint("The demo is a small invented world. It needs no download and trains in about half a minute.")
-    url.link("data", "Or bring your own event log", **{"import": "file"})
+            start_demo()
+        hint("The demo is a small invented world. It needs no download and trains in about half a minute.")
+        url.link("data", "Or bring your own event log", **{"import": "file"})

@@ -4,23 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from core.runs.run import Run
 from pages.parts import url
 from pages.parts.new_run import new_run_form
 from pages.parts.results import show_results, show_settings
 from pages.parts.runs import choose_run, header, report_missing_run
 from pages.parts.static_training import static_learning
 from pages.parts.text import problems_shown, say
-from pages.parts.updating import offer_to_fill, update_form
+from pages.parts.updating import update_form
 from pages.parts.watching import learning, live
 
-
-def progress(run: Run) -> None:
-    live(run, learning)
-    offer_to_fill(run)
-
-
-TEMPORAL = {"Progress": progress, "Results": show_results, "Add new facts": update_form}
+TEMPORAL = {"Progress": partial(live, draw=learning), "Results": show_results, "Add new facts": update_form}
 STATIC = {"Progress": partial(live, draw=static_learning)}
 
 with header("How is it learning?"):

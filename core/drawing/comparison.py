@@ -8,23 +8,21 @@ import plotly.graph_objects as go
 
 from ..insight.comparison import Arena
 from ..insight.paper import PAPERS_MODEL, papers_figures
-from ..insight.progress import curves_table
+from ..insight.progress import curves_table, transfer_table
 from ..insight.words import term
 from .style import GREY, KEY_BESIDE, SERIES, Trace, chart, plain, series
-from .training import bars, curve, kinds_axis, snapshots_axis
+from .training import bars, curve, kinds_axis, snapshots_axis, transfer_chart
 
 Rows = Sequence[dict[str, Any]]
 
 
 def figure_chart(arena: Arena, key: str) -> go.Figure:
     """One figure of each group, with its spread across seeds, beside the baseline and the paper's."""
-    baseline = "chance" if arena.static else "recurrency"
-    whole = max(arena.groups, key=lambda group: group.runs[0].learned())
     rows = [
         (group.label, group.mean(key), group.spread(key), SERIES[number % len(SERIES)], "")
         for number, group in enumerate(arena.groups)
     ]
-    rows.append((baseline, whole.mean(baseline, key), None, GREY, ""))
+    rows.append((f"{arena.baseline}, the baseline", arena.fullest.mean(arena.baseline, key), None, GREY, ""))
     if key in (paper := papers_figures(arena.data, arena.protocol)) and len(paper):
         rows.append((f"{PAPERS_MODEL}, as the paper reports", paper[key].iloc[0], None, GREY, "/"))
     labels, means, spreads, colours, hatching = zip(*(row for row in rows if row[1] is not None), strict=True)
@@ -50,8 +48,14 @@ def curves_chart(arena: Arena) -> go.Figure:
             line = curve(curves_table(run.events()), "valid_mrr") | series(number)
             legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": seed == 0}
             traces.append(line | legend | {"customdata": [{"group": number, "run": seed}] * len(line["x"])})
-    snapshots = max(run.learned() for group in arena.groups for run in group.runs)
+    snapshots = max(run.learned() for run in arena.runs)
     return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 290, **KEY_BESIDE)
+
+
+def transfers_chart(arena: Arena) -> go.Figure:
+    """The paper's Figure 4, as it stood after each snapshot."""
+    lines = {group.label: list(map(transfer_table, group.runs)) for group in arena.groups}
+    return transfer_chart(lines, arena.fullest.runs[0].learned(), arena.protocol, 280 + 10 * len(lines))
 
 
 def retention_chart(arena: Arena) -> go.Figure:
@@ -59,18 +63,20 @@ def retention_chart(arena: Arena) -> go.Figure:
     traces = []
     for number, group in enumerate(arena.groups):
         matrix = group.matrix()
-        for tested in range(len(matrix)):
+        tests = [j for j, row in enumerate(matrix) if row[j] is not None]
+        for tested in tests:
             trace = {
                 "type": "scatter",
                 "x": list(range(tested + 1, len(matrix) + 1)),
                 "y": [row[tested] for row in matrix[tested:]],
                 "mode": "lines+markers",
-                "connectgaps": True,
                 "hovertemplate": f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}",
             }
-            legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": tested == 0}
+            legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": tested == tests[0]}
             traces.append(trace | legend | series(number))
-    x = {"title": "After snapshot" + " (later points are retrospective)" * (arena.protocol == "forecast"), "dtick": 1}
+    snapshots = arena.fullest.runs[0].learned()
+    x: Trace = {"title": "After snapshot" + " (later points are retrospective)" * (arena.protocol == "forecast")}
+    x |= {"range": [0.8, snapshots + 0.2], "dtick": 1 + snapshots // 15}
     return chart(traces, f"Test MRR, one line a test set ({arena.protocol})", x, {}, 290, **KEY_BESIDE)
 
 

@@ -1,20 +1,22 @@
 """Charts of one temporal run: its curves, its matrix and where its score comes from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..insight.progress import curves_table, transfer_so_far
+from ..insight.progress import curves_table, matrix_so_far, planned_snapshots, transfer_table
 from ..insight.tables import cell_kind
 from ..insight.words import term
 from ..runs.run import Run
-from .style import BLUE, GREY, KEY_BESIDE, ORANGE, Trace, chart, plain
+from .style import BLUE, GREY, KEY_BESIDE, ORANGE, Trace, chart, plain, series
 
 Matrix = Sequence[Sequence[float | None]]
 _SHADES = [[0, "rgba(43,135,200,0.06)"], [1, "rgba(43,135,200,0.8)"]]
+_PANELS = {"mrr": "Test MRR", "fwt": "FWT so far", "bwt": "BWT so far"}
 
 
 def run_curve(run: Run, figure: str = "valid_mrr") -> go.Figure:
@@ -23,7 +25,52 @@ def run_curve(run: Run, figure: str = "valid_mrr") -> go.Figure:
 
 
 def run_matrix(run: Run) -> go.Figure:
-    return matrix_chart(transfer_so_far(run, run.events()).matrix(), run.config.protocol)
+    return matrix_chart(matrix_so_far(run, run.events()), run.config.protocol)
+
+
+def run_transfer(run: Run, height: int = 260) -> go.Figure:
+    lines = {run.config.model: [transfer_table(run)]}
+    return transfer_chart(lines, planned_snapshots(run), run.config.protocol, height)
+
+
+def transfer_chart(
+    lines: Mapping[str, Sequence[pd.DataFrame]], snapshots: int, protocol: str, height: int
+) -> go.Figure:
+    """Test MRR, FWT and BWT side by side. Each line is the mean of its seeds' `transfer_table`s.
+
+    The baseline sits each test once, so it has an MRR but no FWT or BWT.
+    """
+
+    def line(seeds: Sequence[pd.DataFrame], key: str, name: str, look: Trace) -> Trace:
+        values = pd.concat([seed.set_index("snapshot")[key] for seed in seeds], axis=1)
+        mean, spread = (each.replace(np.nan, None).tolist() for each in (values.mean(axis=1), values.std(axis=1)))
+        error = {"array": spread, "visible": len(seeds) > 1, "thickness": 1, "width": 2}
+        trace = {"type": "scatter", "mode": "lines+markers", "x": values.index.tolist(), "y": mean, "error_y": error}
+        legend = {"name": plain(name), "legendgroup": name, "showlegend": key not in ("fwt", "bwt")}
+        return trace | legend | look | {"hovertemplate": "Snapshot %{x}: %{y:.3f}"}
+
+    grey = {"line": {"color": GREY, "dash": "dash"}, "marker": {"size": 5}}
+    longest = max((seeds[0] for seeds in lines.values()), key=len)
+    traces = [line([longest], "recurrency", "recurrency, the baseline", grey | {"legendrank": 2000})]
+    x = {"title": "After snapshot", "range": [0.6, snapshots + 0.4], "dtick": 1 + snapshots // 9}
+    frame = chart([], "", x, {"nticks": 6}, height).layout
+    layout: Trace = {"annotations": [], "margin": {"l": 44, "r": 4, "t": 30, "b": 62}, "showlegend": True}
+    for panel, (key, title) in enumerate(_PANELS.items(), 1):
+        axes, left = {"xaxis": f"x{panel}", "yaxis": f"y{panel}"}, 0.365 * (panel - 1)
+        drawn = [line(seeds, key, name, series(number) | axes) for number, (name, seeds) in enumerate(lines.items())]
+        traces += drawn
+        y = {"anchor": axes["xaxis"], "visible": any(value is not None for each in drawn for value in each["y"])}
+        y |= {"rangemode": "tozero", "zerolinecolor": GREY} if key == "bwt" else {}
+        layout[f"xaxis{panel}"] = frame.xaxis.to_plotly_json() | {
+            "domain": [left, left + 0.27],
+            "anchor": axes["yaxis"],
+        }
+        layout[f"yaxis{panel}"] = frame.yaxis.to_plotly_json() | y
+        place = {"xref": "paper", "yref": "paper", "x": left, "y": 1, "xanchor": "left", "yanchor": "bottom"}
+        look = {"xshift": -44, "yshift": 4, "showarrow": False, "font": {"size": 15, "weight": 600}}
+        layout["annotations"].append({"text": title + f" ({protocol})" * (key == "mrr")} | place | look)
+    layout |= {"xaxis": layout.pop("xaxis1"), "yaxis": layout.pop("yaxis1")}
+    return chart(traces, "", {}, {}, height, **layout)
 
 
 def curve(curves: pd.DataFrame, figure: str) -> Trace:

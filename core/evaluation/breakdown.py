@@ -37,9 +37,12 @@ def _occurs(relation: Ints, index: Index, first: Ints, stop: Ints) -> Mask:
 
 
 def by_kind(ranks: Floats, kinds: Ints, labels: Sequence[str]) -> list[dict[str, Any]]:
-    """Metrics and the MRR's interval for each kind that occurs."""
-    parts = {labels[kind]: ranks[kinds == kind] for kind in np.unique(kinds)}
-    return [{"name": name, **vars(Metrics.of(part)), "interval": mrr_interval(part)} for name, part in parts.items()]
+    """Metrics and the MRR's interval for each kind that occurs. Rows 2n and 2n + 1 are the queries of fact n."""
+    parts = {labels[kind]: np.flatnonzero(kinds == kind) for kind in np.unique(kinds)}
+    return [
+        {"name": name, **vars(Metrics.of(ranks[rows])), "interval": mrr_interval(ranks[rows], rows // 2)}
+        for name, rows in parts.items()
+    ]
 
 
 def calibration(probability: Floats, correct: Mask, bins: int = 10) -> list[dict[str, float]]:

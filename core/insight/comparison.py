@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
@@ -10,26 +10,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import ChronopathError
 from ..runs.overview import describe
+from ..runs.results import missing_cells
 from ..runs.run import Run
 from ..runs.sweep.plan import name_in_sweep, recipe_words
+from .sameness import content_of
 from .words import counted, term
 
 
 @dataclass(frozen=True)
 class Group:
-    """Runs that differ only in seed, with what `describe` says of each."""
+    """Runs that differ only in seed and have sat the same tests, with what `describe` says of each."""
 
     label: str
     runs: tuple[Run, ...]
     figures: tuple[dict[str, Any], ...]
 
     def values(self, *keys: str) -> list[float]:
-        """One figure of each run that has it; further keys look inside it."""
+        """One figure of each run, or none unless they all have it; further keys look inside it."""
         found: list[Any] = list(self.figures)
         for key in keys:
             found = [each[key] for each in found if each.get(key) is not None]
-        return found
+        return found if len(found) == len(self.figures) else []
 
     def mean(self, *keys: str) -> float | None:
         return fmean(values) if (values := self.values(*keys)) else None
@@ -51,29 +54,58 @@ class Arena:
     static: bool
     groups: tuple[Group, ...]
 
+    @property
+    def runs(self) -> list[Run]:
+        return [run for group in self.groups for run in group.runs]
 
-def arena_of(run: Run) -> tuple[str, ...]:
-    """Equal for runs that are asked the same questions: an update or other tasks change those."""
-    added = [run.summary(snapshot).get("update") for snapshot in range(run.learned())]
-    updates = [(each["first"], each["last"], each["facts"]) for each in added if each]
-    config = run.config
-    return config.data, config.protocol, config.data_hash, str(config.settings.get("tasks")), str(updates)
+    @property
+    def baseline(self) -> str:
+        return "chance" if self.static else "recurrency"
+
+    @property
+    def fullest(self) -> Group:
+        """The group that has got furthest, whose baseline is the one shown."""
+        return max(self.groups, key=lambda group: _extent(group.runs[0], group.figures[0]))
+
+    @property
+    def title(self) -> str:
+        names = " = ".join(dict.fromkeys(run.config.data for run in self.runs))
+        updates = len(self.fullest.figures[0].get("updates", ()))
+        return (
+            names
+            + f" after {counted(updates, 'update')}" * bool(updates)
+            + f", {self.protocol} protocol" * (not self.static)
+        )
+
+
+def arena_of(run: Run) -> tuple[object, ...]:
+    """Equal for runs that are asked the same questions. One whose facts cannot be read stands alone."""
+    try:
+        return content_of(run).facts, run.config.protocol, run.config.settings.get("tasks")
+    except ChronopathError:
+        return (run.folder,)
+
+
+def _extent(run: Run, figures: dict[str, Any]) -> tuple[int, int, int]:
+    """How far a run has got: in snapshots, in tasks, and in cells of its matrix."""
+    cells = sum(mrr is not None for row in figures.get("matrix", ()) for mrr in row)
+    return run.learned(), len(figures.get("tasks", ())), cells
 
 
 def arenas(runs: Sequence[Run]) -> list[Arena]:
-    """Runs with nothing to show yet are left out. One that is part-way is not averaged with whole ones."""
-    sorted_out: dict[tuple[str, ...], dict[str, list[tuple[Run, dict[str, Any]]]]] = defaultdict(dict)
+    """Runs with nothing to show yet are left out. One that is part-way or unfilled is not averaged with whole ones."""
+    sorted_out: dict[object, dict[str, list[tuple[Run, dict[str, Any]]]]] = defaultdict(dict)
     for run in runs:
         if (figures := describe(run)).get("score") is not None:
-            recipe = json.dumps(
-                [run.config.model, run.config.settings, run.learned(), len(figures.get("tasks", ()))], sort_keys=True
-            )
-            sorted_out[arena_of(run)].setdefault(recipe, []).append((run, figures))
+            config, arena = run.config, arena_of(run)
+            groups = content_of(run).groups if len(arena) > 1 else None
+            recipe = json.dumps([config.model, config.settings, groups, _extent(run, figures)], sort_keys=True)
+            sorted_out[arena].setdefault(recipe, []).append((run, figures))
     found = []
-    for (data, protocol, *_), recipes in sorted_out.items():
+    for recipes in sorted_out.values():
         firsts = [min((run for run, _ in members), key=lambda run: run.config.created) for members in recipes.values()]
-        groups = list(map(_group, _names(firsts), recipes.values()))
-        found.append(Arena(data, protocol, groups[0].runs[0].config.entry.static, tuple(groups)))
+        config, rivals = firsts[0].config, tuple(map(_group, _names(firsts), recipes.values()))
+        found.append(Arena(config.data, config.protocol, config.entry.static, rivals))
     return found
 
 
@@ -97,7 +129,11 @@ def _group(name: str, members: Sequence[tuple[Run, dict[str, Any]]]) -> Group:
     # A seed repeats exactly, so counting it twice would only shrink the spread.
     runs, figures = zip(*{run.config.seed: (run, each) for run, each in reversed(members)}.values(), strict=True)
     label = name + f" ({counted(len(runs), 'seed')})" * (len(runs) > 1)
-    return Group(label + " (part-way)" * any(each["status"] != "finished" for each in figures), runs, figures)
+    if any(each["status"] != "finished" for each in figures):
+        label += " (part-way)"
+    elif figures[0].get("updates") and missing_cells(runs[0]):
+        label += " (matrix not filled)"
+    return Group(label, runs, figures)
 
 
 def scores_table(arena: Arena, keys: Sequence[str]) -> pd.DataFrame:
@@ -108,11 +144,27 @@ def scores_table(arena: Arena, keys: Sequence[str]) -> pd.DataFrame:
         return None if mean is None else f"{mean:.3f}" + ("" if spread is None else f" ± {spread:.3f}")
 
     rows = [{"run": group.label} | {key: cell(group, key) for key in keys} for group in arena.groups]
-    baseline = "chance" if arena.static else "recurrency"
-    whole = max(arena.groups, key=lambda group: group.runs[0].learned())
-    beside = {key: whole.mean(baseline, key) for key in keys}
-    rows.append({"run": f"{baseline}, the baseline"} | {k: f"{v:.3f}" if v else None for k, v in beside.items()})
+    rows.append({"run": f"{arena.baseline}, the baseline"})
+    rows[-1] |= {key: f"{mean:.3f}" for key in keys if (mean := arena.fullest.mean(arena.baseline, key)) is not None}
     return pd.DataFrame(rows).dropna(axis=1, how="all")
+
+
+def seeds_table(arena: Arena, keys: Sequence[str]) -> pd.DataFrame:
+    """The numbers behind `scores_table`: a row for each run, with its own baseline's figures at the end."""
+    rows = [
+        {key: figures[key] for key in ("run", "data", "model", "protocol", "seed")}
+        | {key: figures[key] for key in keys}
+        | {f"{arena.baseline}_{key}": beside[key] for key in keys if key in (beside := figures[arena.baseline])}
+        for group in arena.groups
+        for figures in group.figures
+    ]
+    return pd.DataFrame(rows)
+
+
+def each_seed(arena: Arena, make: Callable[[Run], pd.DataFrame]) -> pd.DataFrame:
+    """Every run's table, one below the other."""
+    frames = {(run.name, run.config.seed): make(run) for run in arena.runs}
+    return pd.concat(frames, names=["run", "seed", None]).reset_index(level=["run", "seed"]).reset_index(drop=True)
 
 
 def differing_settings(arena: Arena) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Worked cases for the guided lesson, found in the demo world."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.demo import PlantedRule
 from ..data.splits import TEST, TRAIN
-from ..graph.facts import OBJECT, SUBJECT, TIME, Edge, Query
+from ..graph.facts import OBJECT, SUBJECT, TIME, Edge, Query, as_edges, as_queries
 from ..graph.index import span
 from ..graph.view import View
 from ..rules.counter import RuleCounter
@@ -17,6 +18,7 @@ from ..runs.run import Run
 from .rulebook import planted_signature
 from .starters import Starter
 from .tables import facts_table
+from .words import chain_words
 
 _SEARCHED = 1000
 
@@ -42,6 +44,30 @@ def cases(dataset: Dataset, planted: PlantedRule) -> list[Case]:
     return sorted(found, key=lambda case: -case.query.time)
 
 
+def right_answers(dataset: Dataset, query: Query) -> set[int]:
+    """A town may sign two treaties in a day, and then both are right."""
+    edges = as_edges(dataset.facts[dataset.facts[:, TIME] == query.time])
+    return set(edges[(as_queries(edges) == query).all(axis=1), OBJECT].tolist())
+
+
+def guess_words(dataset: Dataset, case: Case, shown: Sequence[Edge], guess: int) -> str:
+    """The verdict on a guess at a one-hop case, made from the facts `shown`."""
+    if guess not in (right := right_answers(dataset, case.query)):
+        return f"Not {dataset.entities[guess]}. Which of these facts would usually come before a treaty?"
+    clues = [edge for edge in shown if (edge.relation, edge.target) == (case.clues[0].relation, guess)]
+    clue = f" The clue was that {chain_words(dataset, clues[:1])}." * bool(clues)
+    several = f" This query has {len(right)} right answers, and each is ranked without the others." * (len(right) > 1)
+    return f"Right, and first place earns 1.{clue}{several}"
+
+
+def within_reach(view: View, query: Query, window: int, hops: int) -> set[int]:
+    """The entities at which some walk from the query's subject can stop."""
+    places = {(query.subject, query.time)}
+    for _ in range(hops):
+        places |= {(edge.target, edge.time) for place in places for edge in moves(view, *place, window)}
+    return {entity for entity, _ in places}
+
+
 def moves(view: View, entity: int, time: int, window: int) -> list[Edge]:
     """Eq. 1: the edges of an entity that are no later than `time` and at most `window` older, the latest first."""
     first, stop = span(view.by_source, entity, 0, time - window, time)
@@ -53,9 +79,10 @@ def newcomers(run: Run, limit: int = 6) -> list[Starter]:
     dataset, last = run.dataset, run.learned() - 1
     tests, ranked = dataset.examples(last, TEST), load_ranks(run, last - 1, last)
     order = np.lexsort((-ranked.top_probability, ranked.rank))
+    trained_on = set(dataset.examples(last, TRAIN)[:, SUBJECT].tolist())
     best: dict[int, Starter] = {}
     for source, relation, target, time in tests[order].tolist():
-        if source >= dataset.entity_count(last - 1):
+        if source >= dataset.entity_count(last - 1) and source in trained_on:
             best.setdefault(source, Starter(Query(source, relation, time), target))
     return list(best.values())[:limit]
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..data.splits import TEST
 from ..graph.facts import Floats
 from ..runs.overview import describe
-from ..runs.results import load_ranks
+from ..runs.results import load_ranks, stored_transfer
+from ..runs.run import Run
 from ..runs.sweep.plan import Job
 from .static import SCORES
 from .tables import to_csv
@@ -28,20 +28,18 @@ _FIGURES = ("mrr", "hits1", "hits3", "hits10", "fwt", "bwt", *SCORES)
 
 def summarise(jobs: Sequence[Job]) -> list[Row]:
     """A row for each data set, protocol and model, from its finished runs."""
-    groups: dict[tuple[str, str], dict[str, list[Job]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[tuple[str, str, int], dict[str, list[Job]]] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
         if job.run.folder.exists() and job.run.status() == "finished":
-            groups[job.config.data_hash, job.config.protocol][job.label].append(job)
+            groups[job.config.data_hash, job.config.protocol, job.run.learned()][job.label].append(job)
     rows = []
     for rivals in groups.values():
         block = [_row(label, seeds) for label, seeds in rivals.items()]
         if ranked := [row for row in block if row.get("mrr")]:
             best = max(ranked, key=lambda row: row["mrr"]["mean"])
-            theirs = _reciprocal_ranks(rivals[best["model"]])
+            facts = {label: headline_by_fact([job.run for job in seeds]) for label, seeds in rivals.items()}
             for row in ranked:
-                row["p_against_best"] = (
-                    paired_p(_reciprocal_ranks(rivals[row["model"]]), theirs) if row is not best else None
-                )
+                row["p_against_best"] = None if row is best else paired_p(facts[row["model"]], facts[best["model"]])
         rows += block
     return rows
 
@@ -50,17 +48,24 @@ def _row(label: str, seeds: list[Job]) -> Row:
     config, described = seeds[0].config, [describe(job.run) for job in seeds]
     row: Row = {"data": config.data, "protocol": config.protocol, "model": label, "seeds": len(seeds)}
     for figure in _FIGURES:
-        if values := [run[figure] for run in described if run.get(figure) is not None]:
+        values: list[Any] = [run.get(figure) for run in described]
+        if None not in values:
             row[figure] = {"mean": fmean(values), "sd": stdev(values) if len(values) > 1 else None}
     return row | {"runs": [job.run.name for job in seeds]}
 
 
-def _reciprocal_ranks(seeds: list[Job]) -> Floats:
-    """For each test fact: the mean over both directions and all seeds, by the model of its own snapshot."""
-    dataset = seeds[0].dataset
-    tested = [snapshot for snapshot in range(dataset.snapshots) if len(dataset.part(snapshot, TEST))]
-    ranks = np.array([np.concatenate([load_ranks(job.run, i, i).rank for i in tested]) for job in seeds])
-    return np.asarray((1 / ranks).reshape(len(seeds), -1, 2).mean(axis=(0, 2)))
+def headline_by_fact(runs: Sequence[Run]) -> Floats:
+    """Each test fact's reciprocal rank, over both directions and all seeds, weighted as it is in the headline.
+
+    Their mean is the MRR by which the best is chosen, so the test is of that very difference.
+    """
+    sums: dict[int, Any] = defaultdict(float)
+    for run in runs:
+        for (trained, tested), share in stored_transfer(run).shares(run.config.protocol).items():
+            facts = (1 / load_ranks(run, trained, tested).rank).reshape(-1, 2).mean(axis=1)
+            sums[tested] += facts * share / len(facts) / len(runs)
+    parts: Floats = np.concatenate([sums[tested] for tested in sorted(sums)])
+    return parts * len(parts)
 
 
 def paired_p(ours: Floats, theirs: Floats) -> float:

@@ -45,11 +45,14 @@ def results(run: Run) -> dict[str, Any]:
         raise ChronopathError(f"A summary.json of run {run.name} is damaged. Restore it from a copy.") from error
 
 
+def stored_transfer(run: Run) -> Transfer:
+    learned = run.learned()
+    return as_transfer([cell for snapshot in range(learned) for cell in run.summary(snapshot)["cells"]], learned)
+
+
 def missing_cells(run: Run) -> list[tuple[int, int]]:
     """The (trained, tested) cells left of the diagonal that updates left empty."""
-    scored = {(cell["trained"], cell["tested"]) for i in range(run.learned()) for cell in run.summary(i)["cells"]}
-    tests = sorted(j for i, j in scored if i == j)
-    return [(i, j) for i in range(run.learned()) for j in tests if j < i and (i, j) not in scored]
+    return stored_transfer(run).missing()
 
 
 def _figures(run: Run, summaries: list[dict[str, Any]]) -> dict[str, Any]:
@@ -64,9 +67,19 @@ def _figures(run: Run, summaries: list[dict[str, Any]]) -> dict[str, Any]:
         "fwt": transfer.fwt(),
         "bwt": transfer.bwt(),
         "recurrency": beside and vars(beside),
+        "by_snapshot": {
+            "mrr": _diagonal(transfer),
+            "recurrency": _diagonal(baseline),
+            "fwt": [transfer.fwt(i) if (i - 1, i) in transfer.cells else None for i in range(len(summaries))],
+            "bwt": [transfer.bwt(i) for i in range(len(summaries))],
+        },
         "seconds": {kind: sum(each["seconds"][kind] for each in summaries) for kind in ("train", "evaluate")},
         "updates": [summary["update"] for summary in summaries if "update" in summary],
     }
+
+
+def _diagonal(transfer: Transfer) -> list[float | None]:
+    return [row[i] for i, row in enumerate(transfer.matrix())]
 
 
 def breakdown(run: Run) -> dict[str, Any]:
@@ -83,7 +96,7 @@ def breakdown(run: Run) -> dict[str, Any]:
         "relation": (relation // 2, dataset.relations),
         "direction": (relation % 2, DIRECTIONS),
     }
-    report: dict[str, Any] = {"interval": mrr_interval(own.rank)}
+    report: dict[str, Any] = {"interval": mrr_interval(own.rank, np.arange(len(own.rank)) // 2)}
     for name, (kind, labels) in kinds.items():
         report[name] = [
             row | {"recurrency": float(np.mean(1 / baseline[kind == value]))}

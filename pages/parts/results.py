@@ -1,5 +1,7 @@
 """Where a temporal run's score comes from, and what the run was asked to do."""
 
+from statistics import fmean
+
 import pandas as pd
 import streamlit as st
 
@@ -28,10 +30,11 @@ def show_results(run: Run) -> None:
     kind = url.choice(st.segmented_control, "Split the test queries by", "by", kinds, required=True)
     rows = sorted(report[kind], key=lambda row: -row["queries"]) if kind == "relation" else report[kind]
     chart(breakdown_chart(rows[:_CHARTED], run.config.model, run.config.protocol), "breakdown", f"{run.name} {kind}")
+    overall = fmean([row["mrr"] for row in rows], [row["queries"] for row in rows])
     commonest = f" The chart has the {_CHARTED} commonest." * (len(rows) > _CHARTED)
     hint(
         "Each test query counts once, as answered by the model that had just learned its snapshot. Over them all, "
-        f"the MRR's 95% interval is {interval_words(report['interval'], 3)}.{commonest}"
+        f"the MRR is {overall:.3f}, with a 95% interval of {interval_words(report['interval'], 3)}.{commonest}"
     )
     table(frame := breakdown_table(rows, kind), "breakdown rows", height=380)
     downloads(f"by-{kind}", lambda: frame)

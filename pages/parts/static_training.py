@@ -1,13 +1,10 @@
 """A static run as it learns: both phases, each agent's success, and the tasks finished so far."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from core.drawing.static import phase_chart
 from core.insight.static import SCORES, phase_table, tasks_table
 from core.insight.words import term
-from core.runs.events import Event
 from core.runs.run import Run
 from core.runs.static.results import phases, static_results
 
@@ -27,7 +24,7 @@ _FIRST_PHASES = (  # the first that the model has is shown
 )
 
 
-def static_learning(run: Run, _: Sequence[Event]) -> None:
+def static_learning(run: Run) -> None:
     figures, events = static_results(run), phases(run)
     for column, key in zip(st.columns(3), SCORES, strict=True):
         value, chance = figures[key], figures["chance"][key]

@@ -1,16 +1,27 @@
 """A run as it learns. It reads the run's folder and nothing else, so closing the tab loses nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from core.drawing.training import curve_chart, matrix_chart
-from core.insight.progress import curves_table, latest, model_figures, time_words, transfer_so_far
+from core.drawing.training import curve_chart, matrix_chart, run_transfer
+from core.insight.progress import (
+    TWO_RECURRENCIES,
+    curves_table,
+    gaps_words,
+    latest,
+    matrix_so_far,
+    model_figures,
+    planned_snapshots,
+    time_words,
+    transfer_table,
+)
 from core.insight.tables import matrix_table
 from core.insight.words import term
-from core.runs.events import Event
-from core.runs.results import results
-from core.runs.run import ACTIVE, Run
+from core.runs.results import results, stored_transfer
+from core.runs.run import ACTIVE, Run, Status
+from core.runs.update import Order
 from core.runs.worker import launch
 
 from . import url
@@ -19,10 +30,12 @@ from .opened import opened
 from .text import hint, problems_shown, say
 
 MEANINGS = {
-    "mrr": "Mean reciprocal rank on test queries: 1 if the right answer always comes first, 0.5 if always second.",
-    "recurrency": "The baseline's MRR on the same queries. It repeats what happened lately.",
+    "mrr": "Mean reciprocal rank on test queries: 1 if the right answer always comes first, 0.5 if always second. "
+    "It is a mean over the snapshots' models; under completion, each is tested on all snapshots so far.",
+    "recurrency": "The MRR of `recurrency` on the same queries. It repeats what happened lately. It sits each test "
+    "once, so it has no FWT or BWT.",
     "hits10": "How often the right answer is among the first ten.",
-    "fwt": "Forward transfer: the MRR on each snapshot before it was learned.",
+    "fwt": "Forward transfer: the mean MRR on each snapshot before it was learned.",
     "bwt": "Backward transfer: how the MRR on earlier snapshots has changed since. Below zero is forgetting.",
 }
 _WAITING = {"starting": "Starting", "queued": "Queued: it begins when the runs ahead of it have finished"}
@@ -32,41 +45,43 @@ _HALTED = {
 }
 
 
-def live(run: Run, draw: Callable[[Run, Sequence[Event]], None] | None = None) -> None:
-    """The run's status, and what `draw` makes of its events, each second while it is at work."""
-    was_active = run.status() in ACTIVE
-
-    @st.fragment(run_every=1 if was_active and not st.session_state.get("paused") else None)
-    def refresh() -> None:
-        if was_active and run.status() not in ACTIVE:
-            st.rerun()
-        with problems_shown():
-            events = run.events()
-            with st.container():
-                _status(run, events)
-            if draw:
-                draw(opened(run).run, events)
-
-    refresh()
-
-
-def _status(run: Run, events: Sequence[Event]) -> None:
-    status = run.status()
+def live(run: Run, draw: Callable[[Run], None] | None = None) -> None:
+    """The run's status, and what `draw` makes of it, each second while it is at work."""
+    status, frozen = run.status(), False
     row = st.container(horizontal=True, vertical_alignment="center")
     if status in ACTIVE:
-        progress = latest(events, "progress") if status == "running" else {}
-        left = progress.get("seconds_left")
-        stage = _WAITING.get(status) or progress.get("stage", "Loading")
-        with row.container(gap=None):
-            say(stage + ("" if left is None else f": about {time_words(left)} left"))
-            st.progress(min(float(progress.get("done", 0)), 1.0))
-        paused = st.session_state.get("paused", False)
-        if row.button("Unfreeze charts" if paused else "Freeze charts", type="tertiary", key=f"freeze {run.name}"):
-            st.session_state["paused"] = not paused
-            st.rerun()
+        with row.container():
+            _progress(run)
+        # Streamlit forgets a widget that is not drawn, so the freeze ends with the work, or on leaving the run.
+        frozen = bool(draw) and row.toggle("Freeze charts", key=f"freeze {run.name}")
         label = "Stopping" if run.stop_file.exists() else "Stop"
         row.button(label, icon=":material/stop:", on_click=run.request_stop, key=f"stop {run.name}")
-    elif status != "finished":
+    else:
+        _outcome(run, status, row)
+
+    @st.fragment(run_every=1 if status in ACTIVE and not frozen else None)
+    def charts() -> None:
+        with problems_shown():
+            if draw:
+                draw(opened(run).run)
+
+    charts()
+
+
+@st.fragment(run_every=1)
+def _progress(run: Run) -> None:
+    if (status := run.status()) not in ACTIVE:
+        st.rerun()
+    progress = latest(run.events(), "progress") if status == "running" else {}
+    left = progress.get("seconds_left")
+    stage = _WAITING.get(status) or progress.get("stage", "Loading")
+    with st.container(gap=None):
+        say(stage + ("" if left is None else f": about {time_words(left)} left"))
+        st.progress(min(float(progress.get("done", 0)), 1.0))
+
+
+def _outcome(run: Run, status: Status, row: Any) -> None:
+    if status != "finished":
         with row:
             failure = f"This run failed. {run.problem()}"
             say(_HALTED.get(status, failure), "note" if status == "stopped" else "problem")
@@ -82,26 +97,47 @@ def _status(run: Run, events: Sequence[Event]) -> None:
                 url.go("paths" if run.config.entry.static else "explain", run=run.name)
 
 
-def learning(run: Run, events: Sequence[Event]) -> None:
-    """A temporal run's scores, curves and matrix."""
-    curves, transfer, figures = curves_table(events), transfer_so_far(run, events), results(run)
-    protocol, snapshots = run.config.protocol, transfer.snapshots
-    scores = {"mrr": figures["mrr"], "recurrency": (figures["recurrency"] or {}).get("mrr")}
-    scores["hits10"] = figures["hits10"]
+def learning(run: Run) -> None:
+    """A temporal run's scores, its transfer, its curves and its matrix."""
+    events, protocol, snapshots = run.events(), run.config.protocol, planned_snapshots(run)
+    curves, matrix = curves_table(events), matrix_so_far(run, events)
+    with st.container():
+        _scores(run, snapshots)
+        _notes(run)
     if snapshots > 1:
-        scores |= {"fwt": transfer.fwt(), "bwt": figures["bwt"]}
-    for column, (key, value) in zip(st.columns(5), scores.items(), strict=False):
-        label = {"mrr": "Test MRR", "recurrency": "Recurrency's MRR"}.get(key, term(key))
-        column.metric(label, "–" if value is None else f"{value:{'+' * (key == 'bwt')}.3f}", help=MEANINGS[key])
+        chart(run_transfer(run, 215), "transfer", run.name)
     left, right = st.columns(2)
     with left:
         own = model_figures(curves)[:1]
-        chart(curve_chart(curves, "valid_mrr", snapshots, protocol, 195 if own else 390), "validation", run.name)
+        chart(curve_chart(curves, "valid_mrr", snapshots, protocol, 195 if own else 320), "validation", run.name)
         for figure in own:
             chart(curve_chart(curves, figure, snapshots, protocol, 195), "own figure", run.name)
     with right:
-        chart(matrix_chart(transfer.matrix(), protocol, height=350), "matrix", run.name)
+        chart(matrix_chart(matrix, protocol, height=320 if snapshots > 6 else 245), "matrix", run.name)
         if snapshots > 1:
             hint("Down a column: does it forget? Right of the diagonal: how does it do before learning?")
+        else:
+            hint("FWT and BWT compare snapshots, and this data has one. Adding new facts makes a second.")
+    as_table("transfer", lambda: transfer_table(run), "MRR, FWT and BWT as a table")
     as_table("curves", lambda: curves, "The curves as a table")
-    as_table("matrix", lambda: matrix_table(transfer.matrix(), protocol), "The matrix as a table")
+    as_table("matrix", lambda: matrix_table(matrix, protocol), "The matrix as a table")
+
+
+def _scores(run: Run, snapshots: int) -> None:
+    figures = results(run)
+    scores = figures | {"recurrency": (figures["recurrency"] or {}).get("mrr")}
+    for column, key in zip(st.columns(5), list(MEANINGS)[: 5 if snapshots > 1 else 3], strict=False):
+        label, value = {"mrr": "Test MRR", "recurrency": "Baseline's MRR"}.get(key, term(key)), scores[key]
+        column.metric(label, "–" if value is None else f"{value:{'+' * (key == 'bwt')}.3f}", help=MEANINGS[key])
+
+
+def _notes(run: Run) -> None:
+    """Why a figure is missing or differs from its twin, and the button that fills the matrix."""
+    if run.config.model == "recurrency":
+        hint(TWO_RECURRENCIES)
+    if words := gaps_words(transfer := stored_transfer(run), run.config.protocol):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            hint(words)
+            if transfer.missing() and run.status() == "finished" and st.button("Fill the matrix"):
+                launch(run, Order(fill=True))
+                st.rerun()

@@ -36,7 +36,7 @@ def test_each_step_has_something_to_try(tab, demo):
     expect(reading).to_contain_text("within 1 day")
     go_on()
     page.get_by_text("trained on it").click()
-    expect(reading).to_contain_text("The right answer")
+    expect(reading).to_contain_text("A right answer")
     go_on()
     page.get_by_role("radio", name="3", exact=True).click()
     expect(reading).to_contain_text("On test set 3")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import ChronopathError
-from core.evaluation.breakdown import NOVELTY, calibration, novelty
+from core.evaluation.breakdown import NOVELTY, by_kind, calibration, novelty
 from core.evaluation.metrics import Metrics, Transfer, mrr_interval
 from core.evaluation.ranks import Exam
 from core.graph.facts import as_edges
@@ -69,6 +69,19 @@ def test_transfer_worked_by_hand():
     assert transfer.matrix()[0] == [0.5, 0.2, None]
     assert transfer.headline("forecast").mrr == pytest.approx((0.5 + 0.6 + 0.8) / 3)
     assert transfer.headline("completion").mrr == pytest.approx((0.5 + (4 + 12) / 30 + (3 + 14 + 24) / 60) / 3)
+    assert [transfer.fwt(last) for last in range(3)] == [None, 0.2, 0.25]
+    assert [transfer.bwt(last) for last in range(2)] == [None, pytest.approx(-0.1)]
+
+
+def test_a_model_whose_snapshot_has_no_test_set_is_still_the_last():
+    cells = {(0, 0): Metrics(0.5, 0, 0, 0, 10), (1, 0): Metrics(0.4, 0, 0, 0, 10), (1, 1): Metrics(0.7, 0, 0, 0, 20)}
+    assert (Transfer(cells, 3).bwt(), Transfer(cells, 3).missing()) == (None, [(2, 0), (2, 1)])
+    filled = Transfer(cells | {(2, 0): Metrics(0.1, 0, 0, 0, 10), (2, 1): Metrics(0.4, 0, 0, 0, 20)}, 3)
+    assert filled.bwt() == pytest.approx((-0.4 - 0.3) / 2)
+    assert filled.headline("completion").mrr == pytest.approx((0.5 + 0.6 + 0.3) / 3)
+    assert filled.headline("forecast").mrr == pytest.approx(0.6)
+    del cells[1, 0]
+    assert Transfer(cells, 2).headline("completion") == cells[0, 0]
 
 
 @pytest.mark.parametrize("protocol", ["completion", "forecast"])
@@ -88,8 +101,16 @@ def test_novelty_matches_brute_force(protocol):
 
 def test_the_bootstrap_interval_is_about_two_standard_errors():
     ranks = np.random.default_rng(0).integers(1, 20, 5000).astype(float)
-    low, high = mrr_interval(ranks)
+    low, high = mrr_interval(ranks, np.arange(5000))
     assert (high - low) / 2 == pytest.approx(1.96 * np.std(1 / ranks) / np.sqrt(5000), rel=0.1)
+
+
+def test_the_bootstrap_counts_a_facts_two_directions_once():
+    ranks = np.random.default_rng(0).integers(1, 20, 2500).astype(float)
+    (both,) = by_kind(ranks.repeat(2), np.zeros(5000, dtype=np.int64), ["all"])
+    one, _ = by_kind(ranks.repeat(2), np.arange(5000) % 2, ["object", "subject"])
+    for low, high in (both["interval"], one["interval"]):
+        assert (high - low) / 2 == pytest.approx(1.96 * np.std(1 / ranks) / np.sqrt(2500), rel=0.1)
 
 
 def test_calibration_worked_by_hand():

@@ -8,7 +8,9 @@ import streamlit as st
 from core.drawing.explanation import prediction_picture
 from core.drawing.training import matrix_chart
 from core.insight import lesson
+from core.insight.comparison import arena_of
 from core.insight.focus import Focus
+from core.insight.sameness import content
 from core.insight.tables import matrix_table, paths_table
 from core.insight.words import answer_words, question
 from core.runs.library import list_runs
@@ -27,9 +29,9 @@ from .world import WIDTH, cases_of, demo, try_this
 
 def _demo_runs(protocol: str = "completion") -> list[Run]:
     """Those on the very facts of the lesson, with no update since."""
-    facts = demo().under("forecast" if protocol == "forecast" else "completion").fingerprint()
-    runs = [run for run in list_runs() if is_temporal(run) and run.config.data_hash == facts]
-    return [run for run in runs if run.learned() <= demo().snapshots]
+    runs = [run for run in list_runs() if is_temporal(run) and run.config.protocol == protocol]
+    facts = content(demo().under("forecast" if protocol == "forecast" else "completion")).facts
+    return [run for run in runs if run.config.data == demo().name and arena_of(run)[0] == facts]
 
 
 def _trained(model: str, protocol: str = "completion") -> Run | None:
@@ -67,13 +69,14 @@ def newcomer(words: Any, stage: Any) -> None:
         query, answer = towns[url.choice(st.selectbox, f"A town founded in snapshot {last}", "town", list(towns))]
         met = {last - 1: f"After snapshot {last - 1}: never met it", last: f"After snapshot {last}: trained on it"}
         snapshot = url.choice(st.radio, "The model", "model", list(met), format_func=met.get)
+        hint("These are the new towns that it answered best before it met them.")
     with stage:
         with st.spinner("Loading the model"):
             prediction = source.predict(query, 3, explain=(answer,), snapshot=snapshot - 1)
         focus = Focus.on(prediction, answer)
         say(question(dataset, query), "title")
-        say(f"The right answer: {answer_words(dataset, focus.answer)}", "reading")
-        graph(prediction_picture(dataset, prediction, focus, WIDTH + 100, 4), "newcomer", "The walker's paths")
+        say(f"A right answer: {answer_words(dataset, focus.answer)}", "reading")
+        graph(prediction_picture(dataset, prediction, focus, WIDTH, 4), "newcomer", "The walker's paths")
         as_table("paths", lambda: paths_table(dataset, prediction.answers))
 
 

@@ -15,14 +15,15 @@ from core.insight import lesson
 from core.insight.history import history, snapshots_table
 from core.insight.rulebook import occasions_table, planted_table
 from core.insight.tables import facts_table
-from core.insight.words import chain_words, counted, question, record_words, rule_words, when
+from core.insight.words import counted, question, record_words, rule_words, when
 from core.rules.counter import RuleCounter
 
 from .. import url
 from ..components import as_table, chart, graph, table
 from ..text import hint, say
 
-WIDTH = 760
+WIDTH = 640  # what a projector leaves the stage; a wider screen enlarges the picture
+_HOPS = 3
 ONE_HOP, TWO_HOPS = (next(rule for rule in PLANTED if len(rule.body) == hops) for hops in (1, 2))
 demo = cache(demo_world)
 
@@ -74,7 +75,7 @@ def growing(words: Any, stage: Any) -> None:
 
 def querying(words: Any, stage: Any) -> None:
     dataset, number = demo(), url.number("case")
-    query, answer, clues = cases_of(1)[number % len(cases_of(1))]
+    query, _, clues = case = cases_of(1)[number % len(cases_of(1))]
     edges = list(dict.fromkeys([*history(training_view(), query.subject, query.time, 5).edges, *clues]))
     with words:
         st.markdown(
@@ -93,16 +94,14 @@ def querying(words: Any, stage: Any) -> None:
             url.change(guess=names[pick["entity"]])
 
         graph(history_picture(dataset, query.subject, edges, WIDTH), "clues", "The town's latest facts", choose)
-        if guess == names[answer]:
-            say(f"Right, and first place earns 1. The clue was that {chain_words(dataset, clues)}.", "reading")
-        elif guess:
-            say(f"Not {guess}. Which of these facts would usually come before a treaty?", "reading")
+        if guess in names.ids:
+            say(lesson.guess_words(dataset, case, edges, names.ids[guess]), "reading")
         as_table("clues", lambda: facts_table(dataset, [edge.fact for edge in edges]))
 
 
 def walking(words: Any, stage: Any) -> None:
     dataset, view = demo(), training_view()
-    query, answer, _ = cases_of(2)[0]
+    right = lesson.right_answers(dataset, query := cases_of(2)[0].query)
     with words:
         st.markdown(
             "The **walker** answers by walking. It starts at the query's town and crosses one fact after another, "
@@ -118,15 +117,20 @@ def walking(words: Any, stage: Any) -> None:
         here, now = (walked[-1].target, walked[-1].time) if walked else (query.subject, query.time)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             standing = f"You stand at {dataset.entities[here]} on {when(dataset, now)}"
-            outcome = ". That is the right answer!" if here == answer else f", with {counted(len(offered), 'move')}."
+            outcome = ". That is a right answer!" if here in right else f", with {counted(len(offered), 'move')}."
             say(standing + outcome, "reading")
             back = {"walk": url.texts("walk")[: len(walked) - 1]}
             st.button("Step back", icon=":material/undo:", disabled=not walked, on_click=url.change, kwargs=back)
         if walked:
             graph(walk_picture(dataset, walked, WIDTH), "walk", "Your walk so far")
-        if len(walked) == 3 and here != answer:
-            hint("Three hops are all that a walker gets. Step back and try another way.")
-        elif here != answer:
+        if not right & lesson.within_reach(view, query, window, _HOPS):
+            hint(f"With a window of {counted(window, 'day')}, no walk reaches a right answer. Widen it.")
+        elif here not in right and (len(walked) == _HOPS or not offered):
+            reason = (
+                "Three hops are all that a walker gets" if len(walked) == _HOPS else "No fact here is in the window"
+            )
+            hint(f"{reason}. Step back and try another way.")
+        if offered and here not in right and len(walked) < _HOPS:
             frame = facts_table(dataset, [edge.fact for edge in offered])
             frame["days back"] = [now - edge.time for edge in offered]
             frame["leads to"] = [dataset.entities[edge.target] for edge in offered]
@@ -137,7 +141,7 @@ def walking(words: Any, stage: Any) -> None:
 def _walk(view: View, entity: int, time: int, window: int) -> tuple[list[Edge], list[Edge]]:
     """The moves in the address, and those on offer after them."""
     walked, offered = [], lesson.moves(view, entity, time, window)
-    for step in url.texts("walk")[:3]:
+    for step in url.texts("walk")[:_HOPS]:
         if step not in map(str, range(len(offered))):
             break
         walked.append(edge := offered[int(step)])

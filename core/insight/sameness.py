@@ -1,0 +1,44 @@
+"""Whether two runs hold the same facts, whatever their data sets are called and however the facts arrived."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..runs.run import ADDITION_FILE, Run
+
+_KNOWN: dict[object, "Content"] = {}
+
+
+class Content(NamedTuple):
+    """Sums of hashes, so neither the order of the rows nor the ids that it gave to names play a part."""
+
+    facts: int  # with each one's snapshot and split
+    groups: int
+
+
+def content(dataset: Dataset) -> Content:
+    entities, relations = _hashed(dataset.entities), _hashed(dataset.relations)
+    subject, relation, object_, time = dataset.facts.T
+    snapshot = np.searchsorted(dataset.ends, np.arange(len(time)), "right")
+    facts = _total(entities[subject], relations[relation], entities[object_], time, snapshot, dataset.split)
+    return Content(facts, _total(entities, _hashed(dataset.group_labels)) if dataset.group_labels else 0)
+
+
+def content_of(run: Run) -> Content:
+    """The facts are read once for all the runs that began with them, and once after each update."""
+    added = (run.snapshot_folder(snapshot) / ADDITION_FILE for snapshot in range(run.learned()))
+    key = run.config.data_hash, *((file, file.stat().st_mtime_ns) for file in added if file.exists())
+    if key not in _KNOWN:
+        _KNOWN[key] = content(Run(run.folder).dataset)  # which is then freed
+    return _KNOWN[key]
+
+
+def _hashed(names: Sequence[str]) -> np.ndarray:
+    return np.asarray(pd.util.hash_array(np.array(list(names), dtype=object)))
+
+
+def _total(*columns: np.ndarray) -> int:
+    return int(pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns))), index=False).sum())

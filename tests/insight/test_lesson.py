@@ -1,0 +1,33 @@
+import re
+
+from core.data.demo import PLANTED
+from core.drawing.files import asset
+from core.insight import lesson
+from core.insight.history import history
+
+
+def test_every_guess_at_every_query_is_judged_by_the_facts(demo):
+    view, facts, verdicts = demo.view(demo.snapshots - 1), set(map(tuple, demo.facts.tolist())), set()
+    for case in lesson.cases(demo, PLANTED[0]):
+        subject, relation, time = case.query
+        shown = [*history(view, subject, time, 5).edges, *case.clues]
+        for guess in {edge.target for edge in shown}:
+            words = lesson.guess_words(demo, case, shown, guess)
+            assert words.startswith("Right") == ((subject, relation // 2, guess, time) in facts)
+            verdicts.add((words.split()[0], guess == case.answer))
+    assert verdicts == {("Right,", True), ("Right,", False), ("Not", False)}
+
+
+def test_a_narrow_window_puts_the_answer_out_of_reach(demo):
+    view, case = demo.view(demo.snapshots - 1), lesson.cases(demo, PLANTED[3])[0]
+    assert case.answer in lesson.within_reach(view, case.query, demo.window, 2)
+    assert case.answer not in lesson.within_reach(view, case.query, 1, 3)
+
+
+def test_the_picture_on_start_shows_facts_of_the_demo(demo):
+    subject, middle, answer, *rest = re.findall(r">([^<]+)</text>", asset("start.svg"))
+    for (source, target), relation, day in zip(
+        [(answer, middle), (subject, middle), (subject, answer)], rest[::2], rest[1::2], strict=True
+    ):
+        fact = demo.entities.ids[source], demo.relations.ids[relation.removesuffix(" whom?")], demo.entities.ids[target]
+        assert [*fact, demo.clock.parse(day)] in demo.facts.tolist()
