@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.drawing import comparison as charts
 from core.drawing.training import matrix_chart, score_range
+from core.evaluation.breakdown import calibration_error
 from core.insight.comparison import (
     Arena,
     arena_of,
@@ -98,7 +99,8 @@ def forgetting(arena: Arena, key: str) -> None:
     cells = grid(len(matrices))
     for number, (label, matrix) in enumerate(matrices.items()):
         with cells[number]:
-            chart(matrix_chart(matrix, arena.protocol, label, scale), f"matrix {key} {number}")
+            say(label)
+            chart(matrix_chart(matrix, arena.protocol, scale), f"matrix {key} {number}")
     as_table(
         f"matrices-{key}", lambda: each_seed(arena, lambda run: matrix_table(results(run)["matrix"], arena.protocol))
     )
@@ -117,6 +119,9 @@ def calibration(arena: Arena, key: str) -> None:
     parts = {group.runs[0].name: breakdown_of(group.runs[0])["calibration"] for group in arena.groups}
     chart(charts.calibration_chart(parts, arena.protocol), f"calibration {key}")
     hint("Below the dashed line, a model is surer than it should be. Of several seeds, one is shown.")
+    errors = pd.DataFrame({"run": name, "calibration_error": calibration_error(rows)} for name, rows in parts.items())
+    table(errors, f"calibration error {key}")
+    hint("The calibration error is the gap between stated and observed, averaged over the test queries.")
     as_table(f"calibration-{key}", lambda: each_seed(arena, lambda run: pd.DataFrame(breakdown_of(run)["calibration"])))
 
 

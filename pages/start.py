@@ -21,7 +21,7 @@ STORY = (
 )
 
 st.space("medium")
-words, picture = st.columns([1.1, 1], gap="large")
+words, picture = st.columns([1.1, 1], gap="large", vertical_alignment="center")
 with picture:
     st.image(asset("start.svg"), width=560, alt=STORY)
     hint(STORY)
@@ -35,6 +35,7 @@ with words:
     st.space("small")
 
 if any(home().glob("runs/*/config.json")):
+    st.space("small")
     cells = [cell for _ in range(2) for cell in st.columns(3, border=True)]
     for cell, (screen, (question, about)) in zip(cells, QUESTIONS.items(), strict=True):
         with cell:

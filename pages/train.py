@@ -18,8 +18,9 @@ STATIC = {"Progress": partial(live, draw=static_learning)}
 
 with header("How is it learning?"):
     run = choose_run(lambda _: True, learned=False)
-form, panel = st.columns([1, 3.3], gap="medium")
-with form, st.container(border=True), problems_shown():
+row = st.container(horizontal=True, gap="medium", wrap=False)
+form, panel = row.container(border=True, width=270), row.container()
+with form, problems_shown():
     st.subheader("A new run", anchor=False)
     new_run_form()
 with panel, problems_shown():

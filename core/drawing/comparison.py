@@ -1,6 +1,7 @@
 """Charts of several runs. Each takes one arena, so figures of different protocols never share an axis."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,15 @@ from .training import bars, curve, kinds_axis, snapshots_axis, transfer_chart
 Rows = Sequence[dict[str, Any]]
 
 
+def _lines(label: str) -> list[str]:
+    return wrap(label, 24)
+
+
+def _wrapped(label: str) -> str:
+    """A long name would leave a narrow chart no room."""
+    return "<br>".join(map(plain, _lines(label)))
+
+
 def figure_chart(arena: Arena, key: str) -> go.Figure:
     """One figure of each group, with its spread across seeds, beside the baseline and the paper's."""
     rows = [
@@ -29,7 +39,7 @@ def figure_chart(arena: Arena, key: str) -> go.Figure:
     trace = {
         "type": "bar",
         "orientation": "h",
-        "y": [plain(f"{label} ") for label in labels],
+        "y": [_wrapped(label) for label in labels],
         "x": means,
         "error_x": {"array": spreads, "visible": any(spreads), "color": GREY, "thickness": 1.5},
         "marker": {"color": colours, "pattern": {"shape": hatching}},
@@ -37,7 +47,9 @@ def figure_chart(arena: Arena, key: str) -> go.Figure:
     }
     title = term(key) if arena.static else f"{term(key)} ({arena.protocol})"
     y = {"type": "category", "autorange": "reversed"}
-    return chart([trace], title, {"rangemode": "tozero"}, y, 70 + 24 * len(labels))
+    return chart(
+        [trace], title, {"rangemode": "tozero"}, y, 70 + (8 + 16 * max(map(len, map(_lines, labels)))) * len(labels)
+    )
 
 
 def curves_chart(arena: Arena) -> go.Figure:
@@ -46,7 +58,7 @@ def curves_chart(arena: Arena) -> go.Figure:
     for number, group in enumerate(arena.groups):
         for seed, run in enumerate(group.runs):
             line = curve(curves_table(run.events()), "valid_mrr") | series(number)
-            legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": seed == 0}
+            legend = {"name": _wrapped(group.label), "legendgroup": str(number), "showlegend": seed == 0}
             traces.append(line | legend | {"customdata": [{"group": number, "run": seed}] * len(line["x"])})
     snapshots = max(run.learned() for run in arena.runs)
     return chart(traces, f"Validation MRR ({arena.protocol})", snapshots_axis(snapshots), {}, 290, **KEY_BESIDE)
@@ -72,7 +84,7 @@ def retention_chart(arena: Arena) -> go.Figure:
                 "mode": "lines+markers",
                 "hovertemplate": f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}",
             }
-            legend = {"name": plain(group.label), "legendgroup": str(number), "showlegend": tested == tests[0]}
+            legend = {"name": _wrapped(group.label), "legendgroup": str(number), "showlegend": tested == tests[0]}
             traces.append(trace | legend | series(number))
     snapshots = arena.fullest.runs[0].learned()
     x: Trace = {"title": "After snapshot" + " (later points are retrospective)" * (arena.protocol == "forecast")}
@@ -82,9 +94,12 @@ def retention_chart(arena: Arena) -> go.Figure:
 
 def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
     """`parts` holds each group's rows of `breakdown`."""
-    traces = [bars(rows, label, SERIES[number % len(SERIES)]) for number, (label, rows) in enumerate(parts.items())]
+    traces = [
+        bars(rows, label, SERIES[number % len(SERIES)]) | {"name": _wrapped(label)}
+        for number, (label, rows) in enumerate(parts.items())
+    ]
     fullest = max(parts.values(), key=lambda rows: sum(row["queries"] for row in rows))
-    traces.append(bars(fullest, "recurrency", GREY, "recurrency"))
+    traces.append(bars(fullest, "recurrency, the baseline", GREY, "recurrency"))
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
     return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **KEY_BESIDE)
 
@@ -93,7 +108,7 @@ def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
     traces: list[Trace] = [
         {
             "type": "scatter",
-            "name": plain(label),
+            "name": _wrapped(label),
             "x": [row["stated"] for row in rows],
             "y": [row["observed"] for row in rows],
             "text": [f"{row['queries']:,} queries" for row in rows],

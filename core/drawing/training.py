@@ -16,7 +16,13 @@ from .style import BLUE, GREY, KEY_BESIDE, ORANGE, Trace, chart, plain, series
 
 Matrix = Sequence[Sequence[float | None]]
 _SHADES = [[0, "rgba(43,135,200,0.06)"], [1, "rgba(43,135,200,0.8)"]]
-_PANELS = {"mrr": "Test MRR", "fwt": "FWT so far", "bwt": "BWT so far"}
+_PANELS = {
+    "mrr": ("Test MRR ({})", "On the snapshot just learned"),
+    "fwt": ("FWT so far", "After snapshot"),
+    "bwt": ("BWT so far", "After snapshot"),
+}
+_HEADING: Trace = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+_HEADING |= {"xshift": -44, "yshift": 4, "font": {"size": 15, "weight": 600}}
 
 
 def run_curve(run: Run, figure: str = "valid_mrr") -> go.Figure:
@@ -40,37 +46,39 @@ def transfer_chart(
 
     The baseline sits each test once, so it has an MRR but no FWT or BWT.
     """
-
-    def line(seeds: Sequence[pd.DataFrame], key: str, name: str, look: Trace) -> Trace:
-        values = pd.concat([seed.set_index("snapshot")[key] for seed in seeds], axis=1)
-        mean, spread = (each.replace(np.nan, None).tolist() for each in (values.mean(axis=1), values.std(axis=1)))
-        error = {"array": spread, "visible": len(seeds) > 1, "thickness": 1, "width": 2}
-        trace = {"type": "scatter", "mode": "lines+markers", "x": values.index.tolist(), "y": mean, "error_y": error}
-        legend = {"name": plain(name), "legendgroup": name, "showlegend": key not in ("fwt", "bwt")}
-        return trace | legend | look | {"hovertemplate": "Snapshot %{x}: %{y:.3f}"}
-
-    grey = {"line": {"color": GREY, "dash": "dash"}, "marker": {"size": 5}}
     longest = max((seeds[0] for seeds in lines.values()), key=len)
-    traces = [line([longest], "recurrency", "recurrency, the baseline", grey | {"legendrank": 2000})]
-    x = {"title": "After snapshot", "range": [0.6, snapshots + 0.4], "dtick": 1 + snapshots // 9}
-    frame = chart([], "", x, {"nticks": 6}, height).layout
+    grey = {"line": {"color": GREY, "dash": "dash"}, "marker": {"size": 5}, "legendrank": 2000}
+    traces = [_mean_line([longest], "recurrency", "recurrency, the baseline") | grey]
+    common = chart([], "", {}, {}).layout.xaxis.to_plotly_json()
     layout: Trace = {"annotations": [], "margin": {"l": 44, "r": 4, "t": 30, "b": 62}, "showlegend": True}
-    for panel, (key, title) in enumerate(_PANELS.items(), 1):
-        axes, left = {"xaxis": f"x{panel}", "yaxis": f"y{panel}"}, 0.365 * (panel - 1)
-        drawn = [line(seeds, key, name, series(number) | axes) for number, (name, seeds) in enumerate(lines.items())]
+    for panel, (key, (title, along)) in enumerate(_PANELS.items()):
+        suffix, left = str(panel + 1) * bool(panel), 0.365 * panel
+        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": not panel}
+        drawn = [_mean_line(lines[name], key, name) | series(number) | axes for number, name in enumerate(lines)]
+        x = {"title_text": along, "range": [0.6, snapshots + 0.4], "dtick": 1 + snapshots // 9}
+        y: Trace = {"nticks": 6, "visible": any(value is not None for each in drawn for value in each["y"])}
+        if key == "bwt":  # a change of a thousandth would otherwise fill the chart
+            y |= {"autorangeoptions": {"include": [-0.01, 0.01]}, "zerolinecolor": GREY}
+        layout[f"xaxis{suffix}"] = common | x | {"anchor": f"y{suffix}", "domain": [left, left + 0.27]}
+        layout[f"yaxis{suffix}"] = common | y | {"anchor": f"x{suffix}"}
+        layout["annotations"].append(_HEADING | {"text": title.format(protocol), "x": left})
         traces += drawn
-        y = {"anchor": axes["xaxis"], "visible": any(value is not None for each in drawn for value in each["y"])}
-        y |= {"rangemode": "tozero", "zerolinecolor": GREY} if key == "bwt" else {}
-        layout[f"xaxis{panel}"] = frame.xaxis.to_plotly_json() | {
-            "domain": [left, left + 0.27],
-            "anchor": axes["yaxis"],
-        }
-        layout[f"yaxis{panel}"] = frame.yaxis.to_plotly_json() | y
-        place = {"xref": "paper", "yref": "paper", "x": left, "y": 1, "xanchor": "left", "yanchor": "bottom"}
-        look = {"xshift": -44, "yshift": 4, "showarrow": False, "font": {"size": 15, "weight": 600}}
-        layout["annotations"].append({"text": title + f" ({protocol})" * (key == "mrr")} | place | look)
-    layout |= {"xaxis": layout.pop("xaxis1"), "yaxis": layout.pop("yaxis1")}
     return chart(traces, "", {}, {}, height, **layout)
+
+
+def _mean_line(seeds: Sequence[pd.DataFrame], key: str, name: str) -> Trace:
+    values = pd.concat([seed.set_index("snapshot")[key] for seed in seeds], axis=1)
+    mean, spread = (each.replace(np.nan, None).tolist() for each in (values.mean(axis=1), values.std(axis=1)))
+    return {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": plain(name),
+        "legendgroup": name,
+        "x": values.index.tolist(),
+        "y": mean,
+        "error_y": {"array": spread, "visible": len(seeds) > 1, "thickness": 1, "width": 2},
+        "hovertemplate": "Snapshot %{x}: %{y:.3f}",
+    }
 
 
 def curve(curves: pd.DataFrame, figure: str) -> Trace:
@@ -103,7 +111,6 @@ def score_range(matrices: Iterable[Matrix]) -> tuple[float, float]:
 def matrix_chart(
     matrix: Matrix,
     protocol: str,
-    title: str = "",
     scale: tuple[float, float] | None = None,
     height: int = 300,
     outlined: Sequence[tuple[int, int]] = (),
@@ -134,13 +141,13 @@ def matrix_chart(
         "xgap": 2,
         "ygap": 2,
     }
-    footnote = " (* retrospective: trained on later facts)" * (protocol == "forecast" and len(matrix) > 1)
+    footnote = "<br>* retrospective: trained on later facts" * (protocol == "forecast" and len(matrix) > 1)
     axis = {"showgrid": False, "ticks": "", "zeroline": False, "dtick": 1 + len(matrix) // 15}
     x = axis | {"title": "Tested on snapshot" + footnote, "range": [0.5, len(matrix) + 0.5]}
     y = axis | {"title": "After snapshot", "range": [len(matrix) + 0.5, 0.5]}
     frame = {"type": "rect", "line": {"color": ORANGE, "width": 3}}
     shapes = [frame | {"x0": j + 0.5, "x1": j + 1.5, "y0": i + 0.5, "y1": i + 1.5} for i, j in outlined]
-    return chart([cells], title or f"Test MRR ({protocol})", x, y, height, shapes=shapes)
+    return chart([cells], f"The matrix of test MRR ({protocol})", x, y, height, shapes=shapes)
 
 
 def bars(rows: Sequence[dict[str, Any]], name: str, colour: str, figure: str = "mrr") -> Trace:
@@ -168,6 +175,6 @@ def kinds_axis(rows: Sequence[dict[str, Any]]) -> Trace:
 
 def breakdown_chart(rows: Sequence[dict[str, Any]], model: str, protocol: str) -> go.Figure:
     """One part of `breakdown`, beside the baseline."""
-    traces = [bars(rows, model, BLUE), bars(rows, "recurrency", GREY, "recurrency")]
+    traces = [bars(rows, model, BLUE), bars(rows, "recurrency, the baseline", GREY, "recurrency")]
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
     return chart(traces, "", x, kinds_axis(rows), 70 + 32 * len(rows), **KEY_BESIDE)

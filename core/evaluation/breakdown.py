@@ -1,6 +1,7 @@
 """Where a score comes from: by novelty, relation and direction, and how well it is calibrated."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -53,3 +54,8 @@ def calibration(probability: Floats, correct: Mask, bins: int = 10) -> list[dict
         for number in range(bins)
         if (size := int(np.count_nonzero(mine := place == number)))
     ]
+
+
+def calibration_error(rows: Sequence[dict[str, float]]) -> float:
+    """The expected calibration error: the gap between stated and observed, averaged over queries."""
+    return fmean([abs(row["stated"] - row["observed"]) for row in rows], [row["queries"] for row in rows])

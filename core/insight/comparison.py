@@ -137,11 +137,11 @@ def _group(name: str, members: Sequence[tuple[Run, dict[str, Any]]]) -> Group:
 
 
 def scores_table(arena: Arena, keys: Sequence[str]) -> pd.DataFrame:
-    """Mean ± standard deviation where a group has several seeds."""
+    """For reading: the mean, and below it the standard deviation where a group has several seeds."""
 
     def cell(group: Group, *path: str) -> str | None:
         mean, spread = group.mean(*path), group.spread(*path)
-        return None if mean is None else f"{mean:.3f}" + ("" if spread is None else f" ± {spread:.3f}")
+        return None if mean is None else f"{mean:z.3f}" + ("" if spread is None else f"\n± {spread:.3f}")
 
     rows = [{"run": group.label} | {key: cell(group, key) for key in keys} for group in arena.groups]
     rows.append({"run": f"{arena.baseline}, the baseline"})

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.splits import TEST
 from ..errors import ChronopathError
-from ..evaluation.breakdown import DIRECTIONS, NOVELTY, by_kind, calibration, novelty
+from ..evaluation.breakdown import DIRECTIONS, NOVELTY, by_kind, calibration, calibration_error, novelty
 from ..evaluation.metrics import Metrics, Transfer, mrr_interval
 from ..evaluation.ranks import Ranked
 from ..graph.facts import RELATION
@@ -87,7 +87,8 @@ def breakdown(run: Run) -> dict[str, Any]:
     dataset = run.dataset
     tests = {i: edges for i in range(run.learned()) if len(edges := dataset.examples(i, TEST))}
     if not tests:
-        return {"interval": None, "novelty": [], "relation": [], "direction": [], "calibration": []}
+        empty: dict[str, Any] = {"novelty": [], "relation": [], "direction": [], "calibration": []}
+        return empty | {"interval": None, "calibration_error": None}
     own = Ranked(*map(np.concatenate, zip(*(load_ranks(run, i, i) for i in tests), strict=True)))
     baseline = np.concatenate([load_ranks(run, None, i).rank for i in tests])
     relation = np.concatenate([edges[:, RELATION] for edges in tests.values()])
@@ -102,4 +103,5 @@ def breakdown(run: Run) -> dict[str, Any]:
             row | {"recurrency": float(np.mean(1 / baseline[kind == value]))}
             for row, value in zip(by_kind(own.rank, kind, labels), np.unique(kind), strict=True)
         ]
-    return report | {"calibration": calibration(own.top_probability, own.top_correct)}
+    bins = calibration(own.top_probability, own.top_correct)
+    return report | {"calibration": bins, "calibration_error": calibration_error(bins)}

@@ -8,9 +8,10 @@ import streamlit as st
 from core.drawing.training import breakdown_chart
 from core.insight.comparison import setting_words
 from core.insight.paper import papers_caveat, papers_figures
+from core.insight.progress import TWO_RECURRENCIES, gaps_words
 from core.insight.tables import breakdown_table, scores_table
 from core.insight.words import interval_words, term
-from core.runs.results import results
+from core.runs.results import results, stored_transfer
 from core.runs.run import Run
 
 from . import url
@@ -26,6 +27,10 @@ def show_results(run: Run) -> None:
         say("There are no test results yet. They appear when a snapshot with test facts has been learned.")
         return
     table(scores_table(results(run)), "scores")
+    if words := gaps_words(stored_transfer(run), run.config.protocol):
+        hint(words)
+    if run.config.model == "recurrency":
+        hint(TWO_RECURRENCIES)
     kinds = ["novelty", "relation", "direction"]
     kind = url.choice(st.segmented_control, "Split the test queries by", "by", kinds, required=True)
     rows = sorted(report[kind], key=lambda row: -row["queries"]) if kind == "relation" else report[kind]

@@ -103,24 +103,23 @@ def learning(run: Run) -> None:
     curves, matrix = curves_table(events), matrix_so_far(run, events)
     with st.container():
         _scores(run, snapshots)
-        _notes(run)
-    if snapshots > 1:
+        _gaps(run)
+    if lifelong := snapshots > 1:
         chart(run_transfer(run, 215), "transfer", run.name)
     left, right = st.columns(2)
-    with left:
-        own = model_figures(curves)[:1]
-        chart(curve_chart(curves, "valid_mrr", snapshots, protocol, 195 if own else 320), "validation", run.name)
-        for figure in own:
-            chart(curve_chart(curves, figure, snapshots, protocol, 195), "own figure", run.name)
-    with right:
-        chart(matrix_chart(matrix, protocol, height=320 if snapshots > 6 else 245), "matrix", run.name)
-        if snapshots > 1:
+    places = [(left, "validation"), (left if lifelong else right, "own figure")]
+    for (place, key), figure in zip(places, ["valid_mrr", *model_figures(curves)], strict=False):
+        with place:
+            chart(curve_chart(curves, figure, snapshots, protocol, 245 if lifelong else 320), key, run.name)
+    if lifelong:
+        with right:
+            chart(matrix_chart(matrix, protocol, height=245 if snapshots <= 6 else 340), "matrix", run.name)
             hint("Down a column: does it forget? Right of the diagonal: how does it do before learning?")
-        else:
-            hint("FWT and BWT compare snapshots, and this data has one. Adding new facts makes a second.")
-    as_table("transfer", lambda: transfer_table(run), "MRR, FWT and BWT as a table")
+        as_table("transfer", lambda: transfer_table(run), "MRR, FWT and BWT as a table")
+        as_table("matrix", lambda: matrix_table(matrix, protocol), "The matrix as a table")
+    else:
+        hint("FWT and BWT compare snapshots, and this data has only one. Adding new facts makes a second.")
     as_table("curves", lambda: curves, "The curves as a table")
-    as_table("matrix", lambda: matrix_table(matrix, protocol), "The matrix as a table")
 
 
 def _scores(run: Run, snapshots: int) -> None:
@@ -128,13 +127,13 @@ def _scores(run: Run, snapshots: int) -> None:
     scores = figures | {"recurrency": (figures["recurrency"] or {}).get("mrr")}
     for column, key in zip(st.columns(5), list(MEANINGS)[: 5 if snapshots > 1 else 3], strict=False):
         label, value = {"mrr": "Test MRR", "recurrency": "Baseline's MRR"}.get(key, term(key)), scores[key]
-        column.metric(label, "–" if value is None else f"{value:{'+' * (key == 'bwt')}.3f}", help=MEANINGS[key])
-
-
-def _notes(run: Run) -> None:
-    """Why a figure is missing or differs from its twin, and the button that fills the matrix."""
-    if run.config.model == "recurrency":
+        column.metric(label, "–" if value is None else f"{value:{'+' * (key == 'bwt')}z.3f}", help=MEANINGS[key])
+    if run.config.model == "recurrency" and scores["mrr"] != scores["recurrency"]:
         hint(TWO_RECURRENCIES)
+
+
+def _gaps(run: Run) -> None:
+    """Why a figure is missing, and the button that fills the matrix."""
     if words := gaps_words(transfer := stored_transfer(run), run.config.protocol):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             hint(words)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import ChronopathError
-from core.evaluation.breakdown import NOVELTY, by_kind, calibration, novelty
+from core.evaluation.breakdown import NOVELTY, by_kind, calibration, calibration_error, novelty
 from core.evaluation.metrics import Metrics, Transfer, mrr_interval
 from core.evaluation.ranks import Exam
 from core.graph.facts import as_edges
@@ -119,3 +119,4 @@ def test_calibration_worked_by_hand():
         {"stated": pytest.approx(0.15), "observed": 0.5, "queries": 2},
         {"stated": 1.0, "observed": 1.0, "queries": 1},
     ]
+    assert calibration_error(rows) == pytest.approx(0.35 * 2 / 3)

@@ -12,7 +12,7 @@ def test_seeds_are_grouped_and_protocols_kept_apart(trained):
     assert [group.label for group in completion.groups] == ["walker", "baseline"]
     scores = [results(run)["mrr"] for run in seeds]
     assert scores_table(forecast, ["mrr"]).to_numpy().tolist() == [
-        ["awkward (2 seeds)", f"{fmean(scores):.3f} ± {stdev(scores):.3f}"],
+        ["awkward (2 seeds)", f"{fmean(scores):.3f}\n± {stdev(scores):.3f}"],
         ["recurrency, the baseline", f"{results(seeds[0])['recurrency']['mrr']:.3f}"],
     ]
     assert differing_settings(completion)["setting"].tolist() == ["Model", "Validation queries"]

@@ -1,6 +1,5 @@
 """The lesson's last steps, which look into runs on the demo world."""
 
-from statistics import fmean
 from typing import Any
 
 import streamlit as st
@@ -97,7 +96,7 @@ def forgetting(words: Any, stage: Any) -> None:
         if not (run := _trained(model)):
             return
         figures = results(run)
-        matrix = figures["matrix"]
+        matrix = [[mrr and round(mrr, 3) for mrr in row] for row in figures["matrix"]]  # so the sums work as read
         then, now = matrix[tested][tested], matrix[-1][tested]
         say(
             f"On test set {tested + 1}, {model} scored {then:.3f} when it had just learned it, and {now:.3f} at the "
@@ -108,9 +107,9 @@ def forgetting(words: Any, stage: Any) -> None:
         chart(matrix_chart(matrix, "completion", height=300, outlined=outlined), "lesson matrix")
         ahead = [matrix[i - 1][i] for i in numbers]
         changes = [matrix[-1][i - 1] - matrix[i - 1][i - 1] for i in numbers]
-        say(f"FWT = the mean of {', '.join(f'{each:.3f}' for each in ahead)} = {fmean(ahead):.3f}")
-        say(f"BWT = the mean of {', '.join(f'{each:+.3f}' for each in changes)} = {fmean(changes):+.3f}")
-        as_table("matrix", lambda: matrix_table(matrix, "completion"))
+        say(f"FWT = the mean of {', '.join(f'{each:.3f}' for each in ahead)} = {figures['fwt']:.3f}")
+        say(f"BWT = the mean of {', '.join(f'{each:+.3f}' for each in changes)} = {figures['bwt']:+z.3f}")
+        as_table("matrix", lambda: matrix_table(figures["matrix"], "completion"))
 
 
 def protocols(words: Any, stage: Any) -> None:
