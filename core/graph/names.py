@@ -46,7 +46,9 @@ class Names(tuple[str, ...]):
 
     def find(self, name: object, kind: str) -> int:
         """The id of `name`, forgiving case and spacing where that leaves one match. 9 and 9.0 both mean "9"."""
-        name = str(name)
+        name = str(name) or (self[0] if len(self) == 1 else "")  # an edge list's one relation goes without saying
+        if not name:
+            raise ChronopathError(f"Name the {kind}, such as {self[0]!r}.")
         for spelling in (name, name.removesuffix(".0")):
             if spelling in self.ids:
                 return self.ids[spelling]

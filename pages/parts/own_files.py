@@ -1,7 +1,6 @@
 """Choosing a user's file and saying how to read it, for an import, an update or a list of queries."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -11,6 +10,7 @@ from core.data.user.files import SUFFIXES, File
 from core.data.user.log import Source
 from core.data.user.options import DATE_READINGS, PERIODS, ROLES, STEPS, Options
 from core.insight.words import counted, term
+from core.storage import user_path
 
 from .components import table
 from .text import say
@@ -28,7 +28,7 @@ def choose_source(key: str, label: str) -> tuple[Source, object] | None:
         return [File(each.name, each.getvalue()) for each in uploads], [each.file_id for each in uploads]
     if not typed:
         return None
-    path = Path(typed).expanduser()
+    path = user_path(typed)
     files = [path, *(path.iterdir() if path.is_dir() else ())]
     return path, [(str(file), file.stat().st_mtime_ns) for file in files if file.exists()]
 

@@ -145,7 +145,7 @@ def test_a_missing_cell_is_named_by_its_row(row, column, blank_lines, header):
     [
         ("", "log.csv", "is empty"),
         (text([HEADER]), "log.csv", "no rows under its header"),
-        ("Ann Lee,Bob Roe\nBob Roe,Cy Poe\n", "log.csv", "holds no table"),
+        ("Ann\nBob\n", "log.csv", "holds no table"),
         (text([row[1:] for row in [HEADER, *ROWS]]), "log.csv", "no column for the subject.*--columns"),
         (CLEAN + "Acme, Inc.,pays,NA,2024-04-01\n", "log.csv", "row 8: it has more cells.*double quotes"),
         (CLEAN + '"Ann,pays,NA,2024-04-01\nA,b,C,2024-04-02\n', "log.csv", "row 8: a quotation mark"),

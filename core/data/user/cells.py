@@ -10,23 +10,27 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from ...errors import ChronopathError
-from ...graph.facts import Ints
+from ...graph.facts import Ints, Mask
 
 _BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+|[\xa0\u2007\u202f]")
 _UNSEEN = re.compile("[\u200b\ufeff]|\x1b\\[[\\d;]*m")  # the last are terminal colours
+NESTED = "\ufffc"  # stands for a cell that holds a list or a record
 
 
 def as_text(value: object) -> str:
     """A typed cell as it would be written in a CSV file."""
     if isinstance(value, str):
         return value
+    if isinstance(value, list | dict | set | np.ndarray):
+        return NESTED
     if value is None or value is pd.NA or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+        return str(int(value)) if abs(value) < 2**53 else f"{value:.16e}"  # past that, digits have been lost
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return value.isoformat() if isinstance(value, date) else str(value)
@@ -94,6 +98,16 @@ class Column:
     def map(self, change: Callable[[str], str]) -> "Column":
         return self.replaced([change(text) for text in self.texts])
 
+    def take(self, cells: Ints) -> "Column":
+        """Some of the cells, in rising order."""
+        codes, used = pd.factorize(self.codes[cells])
+        ends = tuple(np.searchsorted(cells, self.places.ends).tolist())
+        return Column(codes, self.values.take(used), Places(self.places.files, ends, self.places.rows[cells]))
+
+    def matching(self, pattern: str) -> Mask:
+        """[values]"""
+        return np.asarray(pc.match_substring_regex(self.values, pattern).to_numpy(zero_copy_only=False))
+
     def first(self, chosen: ArrayLike) -> tuple[str, str]:
         """The place and the quoted text of the first cell whose value is `chosen` [values]."""
         cell = int(np.asarray(chosen)[self.codes].argmax())
@@ -105,6 +119,9 @@ class Column:
         others = np.count_nonzero(np.asarray(chosen)[self.codes]) - 1
         more = f" ({others:,} more like it.)" if others else ""
         raise ChronopathError(f"{place}: {message.replace('{}', text)}{more}")
+
+    def refuse_all(self, message: str) -> NoReturn:
+        self.refuse(np.ones(len(self.values), np.bool_), message)
 
 
 def strings(texts: Any) -> Any:

@@ -4,26 +4,16 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ...errors import ChronopathError
-from ..splits import TEST, TRAIN, VALID
 from . import limits
+from .folders import TABLES, Plan, plan_for
 
-_PARTS = {"train": TRAIN, "valid": VALID, "validation": VALID, "val": VALID, "dev": VALID, "test": TEST}
-_NAME_TABLES = {
-    "entity2id": "entity",
-    "entities.dict": "entity",
-    "relation2id": "relation",
-    "relations.dict": "relation",
-}
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-JSON = (".jsonl", ".ndjson", ".json")
-_TABLES = (".csv", ".tsv", ".txt", ".parquet", *JSON, *WORKBOOKS)
-SUFFIXES = (*_TABLES, ".dict", ".gz", ".zip")
+SUFFIXES = (*TABLES, ".gz", ".zip")
 
 
 class File(NamedTuple):
@@ -35,45 +25,45 @@ class File(NamedTuple):
         return PurePosixPath(self.name).suffix.lower()
 
 
-def part_of(name: str) -> int | None:
-    """Which part of a split a file is named after."""
-    return _PARTS.get(_stem(name).removesuffix("2id"))
+class Bundle(NamedTuple):
+    plan: Plan
+    files: dict[str, File]  # those that the plan uses, by the names that it knows them by
+    unused: list[str]
 
 
-def names_in(name: str) -> str | None:
-    """Whether a file is named like a table of entity or relation names."""
-    return _NAME_TABLES.get(_stem(name)) or _NAME_TABLES.get(PurePosixPath(name).name.lower())
-
-
-def _stem(name: str) -> str:
-    return PurePosixPath(name).name.lower().partition(".")[0]
-
-
-def files_at(path: Path) -> list[File]:
-    paths = [path]
-    if path.is_dir():
-        names = _wanted(each.name for each in path.iterdir() if each.is_file())
-        paths = [path / name for name in names]
+def bundle_at(path: Path) -> Bundle:
     try:
-        limits.FILE_BYTES.check(sum(each.stat().st_size for each in paths), path.name)
-        return [File(each.name, each.read_bytes()) for each in paths]
+        if not path.is_dir():
+            limits.FILE_BYTES.check(path.stat().st_size, path.name)
+            return bundle_of([File(path.name, path.read_bytes())])
+        sizes = {each.name: each.stat().st_size for each in path.iterdir() if each.is_file()}
+        bundle = _chosen(sizes, lambda name: (path / name).read_bytes(), limits.FILE_BYTES, path.name)
+        return bundle._replace(unused=bundle.unused + [f"{each.name}/" for each in path.iterdir() if each.is_dir()])
     except OSError as error:
         raise ChronopathError(f"Cannot read {error.filename}: {error.strerror}. Check the path.") from error
 
 
-def unpacked(files: list[File]) -> list[File]:
-    """Archives give way to their members. Of several files, only those that hold facts or names are kept."""
+def bundle_of(files: list[File]) -> Bundle:
+    """One file is read whatever it is called. An archive gives way to its members."""
     limits.FILE_BYTES.check(sum(len(file.content) for file in files), "The data")
-    if len(files) == 1 and files[0].suffix == ".zip":
-        files = _members(files[0])
-    elif len(files) > 1:
-        wanted = _wanted(file.name for file in files)
-        files = sorted(file for file in files if file.name in wanted)
-    result: list[File] = []
-    for file in files:
-        result.append(_gunzip(file) if file.suffix == ".gz" else file)
-        limits.UNPACKED_BYTES.check(sum(len(each.content) for each in result), file.name)
-    return result
+    if len(contents := dict(files)) < len(files):
+        raise ChronopathError("Two of the files have the same name. Rename one.")
+    if len(files) != 1:
+        return _chosen({name: len(contents[name]) for name in contents}, contents.__getitem__, limits.FILE_BYTES, "")
+    if (file := files[0]).suffix != ".zip":
+        return Bundle(Plan([file.name], None, {}), {file.name: _gunzip(file)}, [])
+    with unless_damaged(file, RuntimeError, ValueError), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist() if not member.is_dir()}
+        return _chosen(sizes, archive.read, limits.UNPACKED_BYTES, file.name)
+
+
+def _chosen(sizes: Mapping[str, int], read: Callable[[str], bytes], limit: limits.Limit, where: str) -> Bundle:
+    plan, files = plan_for(sizes), dict[str, File]()
+    limit.check(sum(sizes[name] for name in plan.used), where)
+    for name in plan.used:
+        files[name] = _gunzip(File(name, read(name)))
+        limits.UNPACKED_BYTES.check(sum(len(file.content) for file in files.values()), name)
+    return Bundle(plan, files, sorted(sizes.keys() - files.keys()))
 
 
 def check_archive(file: File) -> None:
@@ -95,24 +85,9 @@ def unless_damaged(file: File, *errors: type[Exception]) -> Iterator[None]:
         ) from error
 
 
-def _wanted(names: Iterable[str]) -> list[str]:
-    """The parts of a split with their name tables if there is a split, else every table."""
-    paths = {name: PurePosixPath(name.lower().removesuffix(".gz")) for name in sorted(names)}
-    usable = [name for name, path in paths.items() if path.suffix in ("", ".dict", *_TABLES)]
-    usable = [name for name in usable if not paths[name].name.startswith((".", "~$"))]
-    if any(part_of(name) == TRAIN for name in usable):
-        return [name for name in usable if part_of(name) is not None or names_in(name)]
-    return [name for name in usable if paths[name].suffix and _stem(name) not in ("readme", "license", "stat")]
-
-
-def _members(file: File) -> list[File]:
-    with unless_damaged(file, RuntimeError, ValueError), zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-        members = [archive.getinfo(name) for name in _wanted(n for n in archive.namelist() if not n.endswith("/"))]
-        limits.UNPACKED_BYTES.check(sum(member.file_size for member in members), file.name)
-        return [File(member.filename, archive.read(member)) for member in members]
-
-
 def _gunzip(file: File) -> File:
+    if file.suffix != ".gz":
+        return file
     with unless_damaged(file), gzip.open(io.BytesIO(file.content)) as stream:
         size = 0
         while block := stream.read(1 << 24):  # measured first, so that a refusal needs no memory
