@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.data.user.importing import import_data
+from core.data.user.layout import UnsettledError
 from core.data.user.shelf import store_dataset
 from core.errors import ChronopathError
 from core.insight.history import rows_table, snapshots_table
@@ -11,7 +12,7 @@ from core.insight.words import counted
 
 from . import url
 from .components import table
-from .own_files import choose_source, reading_options, remembered, understood
+from .own_files import choose_source, reading_options, remembered, set_columns, understood
 from .runs import start
 from .sources import dataset_named
 from .text import hint, say
@@ -20,8 +21,13 @@ _SAMPLE = 5
 
 
 def import_form() -> None:
-    say("A table with a row for each event: subject, relation, object and time. Without a time, it is a static graph.")
-    chosen = choose_source("import", "A spreadsheet, CSV, Parquet or JSON Lines file; or train, valid and test")
+    say(
+        "A table with a row for each event: subject, relation, object and time. "
+        "Without a relation, it is a list of links. Without a time, it is a static graph."
+    )
+    chosen = choose_source(
+        "import", "A spreadsheet, CSV, Parquet, JSON Lines, RDF or GraphML file; or train, valid and test"
+    )
     problem = st.container()
     with st.expander("How to read it"):  # offered at once, so that a large file need not be read twice
         options = reading_options("import", importing=True)
@@ -34,7 +40,8 @@ def import_form() -> None:
     except ChronopathError as error:
         with problem:
             say(str(error), "problem")
-            hint("Options such as --dates and --columns are under “How to read it”.")
+            if isinstance(error, UnsettledError):
+                st.button("Read it that way", on_click=set_columns, args=("import", error.columns))
         return
     _preview(dataset)
 

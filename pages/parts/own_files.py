@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.data.user.files import SUFFIXES, File
 from core.data.user.log import Source
-from core.data.user.options import DATE_READINGS, PERIODS, ROLES, STEPS, Options
+from core.data.user.options import DATE_READINGS, PERIODS, STEPS, Options
 from core.insight.words import counted, term
 from core.storage import user_path
 
@@ -16,6 +16,7 @@ from .components import table
 from .text import say
 
 Result = TypeVar("Result")
+_ROLES = ("subject", "relation", "object", "time", "end", "group")
 _AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "automatic"}
 
 
@@ -35,13 +36,12 @@ def choose_source(key: str, label: str) -> tuple[Source, object] | None:
 
 def reading_options(key: str, importing: bool = False) -> Options:
     """Only an import chooses the time step and the snapshots; later files follow the run's."""
-    *boxes, group_box = st.columns(5)
     about = "A column's name, its number, or `none`."
     columns = {
         role: box.text_input(f"{term(role)} column", key=f"{key} {role}", placeholder="automatic", help=about).strip()
-        for role, box in zip(ROLES, [*boxes, group_box], strict=False)
+        for role, box in zip(_ROLES, st.columns(len(_ROLES)), strict=True)
     }
-    dates, sheet, encoding, step, snapshots = st.columns(5)
+    dates, sheet, encoding, step, snapshots = st.columns(len(_ROLES))[:5]
     custom: dict[str, Any] = _AUTOMATIC | {"accept_new_options": True}
     chosen: dict[str, str | None] = {
         "dates": dates.selectbox("Dates", DATE_READINGS, key=f"{key} dates", help="Or type a pattern.", **custom),
@@ -56,6 +56,11 @@ def reading_options(key: str, importing: bool = False) -> Options:
         )
     given = {role: column for role, column in columns.items() if column}
     return Options(given or None, **{name: value or None for name, value in chosen.items()})
+
+
+def set_columns(key: str, columns: dict[str, str]) -> None:
+    """Fill in the boxes of `reading_options`."""
+    st.session_state.update({f"{key} {role}": columns[role] for role in _ROLES if role in columns})
 
 
 def remembered(key: str, stamp: object, read: Callable[[], Result]) -> Result:

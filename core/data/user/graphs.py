@@ -48,7 +48,7 @@ def graphml_sheet(file: File) -> Sheet:
     with unless_damaged(file, Exception):
         graph = nx.parse_graphml(file.content.decode())
     for key in ("name", "label"):
-        names = {node: as_text(name) for node, name in graph.nodes(data=key)}
+        names = {node: as_text(graph.nodes[node].get(key)) for node in graph}
         if len(set(names.values()) - {""}) == len(graph):
             return graph_sheet(nx.relabel_nodes(graph, names), file.name, "GraphML")
     return graph_sheet(graph, file.name, "GraphML")

@@ -72,7 +72,7 @@ class Profile:
     @property
     def dense(self) -> bool:
         """Numbered from 0 or 1 without a gap, as ids are."""
-        return self.whole and self.numbers.min() in (0, 1) and np.ptp(self.numbers) < self.count
+        return self.whole and self.numbers.min() in (0, 1) and int(np.ptp(self.numbers)) < self.count
 
     @property
     def years(self) -> bool:

@@ -66,7 +66,8 @@ def read_log(
         notes += _jumps(columns["time"], times)
     facts[:, TIME] = times.values if times else 0
 
-    split = opened.parts and np.repeat(np.array(opened.parts, dtype=np.int8), np.diff([0, *places.ends]))[row_of]
+    sizes = np.diff([0, *places.ends])
+    split = np.repeat(np.array(opened.parts, dtype=np.int8), sizes)[row_of] if opened.parts else None
     kept = _distinct(facts, len(entities), len(relations), split)
     row_of = row_of[kept]
     if len(repeats := np.flatnonzero(np.bincount(row_of, minlength=rows) == 0)):
