@@ -14,6 +14,9 @@ from .output import Json, RunName, Snapshot, Time, With, Without, from_one, prin
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..data.dataset import Dataset
+    from ..runs.prediction import Prediction
+
 commands = typer.Typer()
 _SHOWN_PATHS = 3
 
@@ -41,9 +44,7 @@ def predict(
     from ..runs.library import find_run
     from ..runs.predictor import Predictor
 
-    if (relation is None) == (queries is None) or (
-        queries and (subject or object or time or explain or without or added)
-    ):
+    if any((relation, subject, object, time, explain, without, added)) == bool(queries):
         raise ChronopathError("Give either one query (--relation, with --subject or --object) or a file of --queries.")
     if out and (not queries or out.exists()):
         raise ChronopathError(f"{out} exists already. Choose a new name." if queries else "--out goes with --queries.")
@@ -54,8 +55,11 @@ def predict(
         _print_forecasts(forecast_table(predictor, queries, top or 3, options, from_one(snapshot)), out, json)
         return
     query = predictor.query(relation or "", time or None, subject, object)
-    document = predictor.ask(query, top or 10, explain, without, added, from_one(snapshot)).to_json(predictor.dataset)
-    (print_json if json else _print_prediction)(document)
+    prediction = predictor.ask(query, top or 10, explain, without, added, from_one(snapshot))
+    if json:
+        print_json(prediction.to_json(predictor.dataset))
+    else:
+        _print_prediction(predictor.dataset, prediction)
 
 
 def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> None:
@@ -73,16 +77,21 @@ def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> 
         print(f"Queries that could not be answered: {unanswered:,}. Their notes say why.", file=sys.stderr)
 
 
-def _print_prediction(document: dict[str, Any]) -> None:
-    for note in document["notes"]:
-        print(note)
-    for answer in document["answers"]:
-        print("{rank:g}. {entity}: {probability:.1%} (background {background:.1%})".format(**answer))
-        for path in answer["paths"][:_SHOWN_PATHS]:
-            facts = "; ".join("{} | {} | {} ({})".format(*fact) for fact in path["facts"][:3])
-            more = f"; and {len(path['facts']) - 3} more" if len(path["facts"]) > 3 else ""
-            rule = f" [rule confidence {path['rule']['confidence']:.2f}]" if path["rule"] else ""
-            print(f"   {path['probability']:6.1%} {path['kind']}: {facts or 'the two share a group'}{more}{rule}")
+def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
+    from ..insight.words import fact_words, path_words, percent, rank_words
+
+    print(prediction.terms, *prediction.notes, sep="\n")
+    for answer in prediction.answers:
+        place = f"{rank_words(answer.rank)}." if answer.known else "-"
+        shares = f"{percent(answer.probability)} (background {percent(answer.background)})"
+        print(f"{place} {dataset.entities[answer.entity]}: {shares}")
+        for path in answer.paths[:_SHOWN_PATHS]:
+            rule = f" [rule confidence {path.rule.confidence:.2f}]" if path.rule else ""
+            print(f"   {percent(path.probability):>6} {path.kind}: {path_words(dataset, path)}{rule}")
+        if answer.why_not:
+            print(f"   {answer.why_not}")
+        for edge in answer.between[:_SHOWN_PATHS]:
+            print(f"      {fact_words(dataset, edge.fact)}")
 
 
 @commands.command()

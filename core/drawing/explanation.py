@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..data.dataset import Dataset
 from ..graph.facts import Edge
 from ..insight.focus import DATED_FACTS, Focus, featured
-from ..insight.words import fact_words, percent, when
+from ..insight.words import fact_words, percent, same_group, when
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, Reason
 from .railway import WIDTH, Hop, Lane, Stop, railway
@@ -23,7 +23,7 @@ def prediction_graph(dataset: Dataset, prediction: Prediction) -> "nx.MultiDiGra
     An edge has its `relation`, its `time`, and the `probability` of the paths through it. One more edge for
     each answer is `predicted`. Nodes have a `role`: subject, answer (with `rank` and `probability`) or via.
     """
-    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(condition=prediction.condition, record=prediction.record.words)
     names, query = dataset.entities, prediction.query
 
     def add(edge: Edge, probability: float, predicted: bool) -> None:
@@ -69,7 +69,7 @@ def prediction_picture(
 
     def lane(answer: Answer, number: int) -> Lane:
         path, pick = answer.paths[number - 1], {"answer": answer.entity, "path": number}
-        hops, lit = _hops(dataset, query.subject, answer, number, focus), focus.lights(answer, path)
+        hops, lit = path_hops(dataset, query.subject, answer, number, focus), focus.lights(answer, path)
         confidence = path.rule and f"rule {path.rule.confidence:.2f}"
         return Lane(
             [*hops[:-1], replace(hops[-1], to=end(answer))],
@@ -85,15 +85,15 @@ def prediction_picture(
     asked = replace(asked, caption=f"predicted for {asked.caption}", to=end(focus.answer), stroke="predicted")
     drawn = []
     for answer, numbers in shown:
-        if answer is focus.answer:
+        if answer is focus.answer and answer.known:
             drawn.append(Lane([asked], pick={"answer": answer.entity}))
-        nothing = Hop("no path: background only", "", end(answer), stroke="loose")
+        nothing = Hop("no path: background only" if answer.known else "not known yet", "", end(answer), stroke="loose")
         bare = Lane([nothing], pick={"answer": answer.entity}, faded=answer is not focus.answer)
         drawn += [lane(answer, number) for number in numbers] or [bare]
     return railway(entity_stop(dataset, query.subject), drawn, width)
 
 
-def _hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus: Focus) -> list[Hop]:
+def path_hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus: Focus) -> list[Hop]:
     """A link or a group is drawn by one of its facts: the selected one, or else the first."""
     path = answer.paths[number - 1]
     facts = [edge.fact for edge in path.edges[:DATED_FACTS]]
@@ -104,15 +104,16 @@ def _hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus: Fo
     for place in places:
         edge = path.edges[place]
         if edge.source != here:
-            hops.append(Hop("same group", "", entity_stop(dataset, edge.source), stroke="loose"))
+            tie = "same group" if same_group(dataset, here, edge.source) else "deals with the group of"
+            hops.append(Hop(tie, "", entity_stop(dataset, edge.source), stroke="loose"))
         hop, more = edge_hop(dataset, edge), len(path.edges) - len(places)
         pick = {"answer": answer.entity, "path": number, "edge": place + 1}
-        caption = hop.caption + f" and {more:,} more" * bool(more)
+        others = f", 1 of {len(path.edges):,} group facts" if path.kind == "group" else f" and {more:,} more"
+        caption = hop.caption + others * bool(more)
         hops.append(replace(hop, caption=caption, pick=pick, lit=edge.fact == focus.fact))
         here = edge.target
     if here != answer.entity or not hops:
-        label = "stays where it began" if path.kind == "chain" else "same group"
-        hops.append(Hop(label, "", entity_stop(dataset, answer.entity), stroke="loose"))
+        hops.append(Hop("same group", "", entity_stop(dataset, answer.entity), stroke="loose"))
     return hops
 
 

@@ -17,7 +17,7 @@ class Ranked(NamedTuple):
     """One value for each example [n]."""
 
     rank: Floats
-    top_probability: Floats  # of the model's first answer
+    top_probability: Floats  # of the model's first answer, as a user is told it
     top_correct: Mask  # whether that is any true answer
 
 
@@ -37,8 +37,14 @@ class Exam:
         self._example = order[asked]  # at or past `size` for an answer that is only filtered
         self._answer = edges[self._example, OBJECT]
 
-    def take(self, score: Scorer, batch: int, on_batch: Callable[[float], None] = lambda done: None) -> Ranked:
-        """The scorer is given queries alone, never the answers."""
+    def take(
+        self,
+        score: Scorer,
+        batch: int,
+        on_batch: Callable[[float], None] = lambda done: None,
+        stated: Callable[[Scores, Floats], Floats] = lambda scores, top: top,
+    ) -> Ranked:
+        """The scorer is given queries alone, never the answers. `stated` calibrates a batch's first answers."""
         ranked = Ranked(np.zeros(self.size), np.zeros(self.size), np.zeros(self.size, dtype=np.bool_))
         prior, ascending = np.empty(0), np.empty(0, dtype=np.int64)
         for start, stop in self._batches(batch):
@@ -47,7 +53,10 @@ class Exam:
                 raise ChronopathError("The model's scores are not numbers. Lower learning_rate and train again.")
             if not np.array_equal(prior, scores.prior):
                 prior, ascending = scores.prior, np.argsort(scores.prior, kind="stable")
-            _rank(scores, ascending, self._offsets[start : stop + 1], self._answer, self._example, ranked)
+            offsets = self._offsets[start : stop + 1]
+            top = stated(scores, _rank(scores, ascending, offsets, self._answer, self._example, ranked))
+            example, top = self._example[offsets[0] : offsets[-1]], top.repeat(np.diff(offsets))
+            ranked.top_probability[example[example < self.size]] = top[example < self.size]
             on_batch(stop / len(self._queries))
         return ranked
 
@@ -56,8 +65,9 @@ class Exam:
 
 
 @kernel
-def _rank(scores: Scores, ascending: Ints, offsets: Ints, answers: Ints, example: Ints, out: Ranked) -> None:
-    """Count in halves: a rival above the answer adds 2 and a tie adds 1."""
+def _rank(scores: Scores, ascending: Ints, offsets: Ints, answers: Ints, example: Ints, out: Ranked) -> Floats:
+    """Count in halves: a rival above the answer adds 2 and a tie adds 1. Returns each query's highest probability."""
+    highest = np.empty(len(scores.rest))
     listed = np.full(len(scores.prior), -1)  # an entity's place in scores.entity
     filtered = np.full(len(scores.prior), -1)
     for query in range(len(scores.rest)):
@@ -72,6 +82,7 @@ def _rank(scores: Scores, ascending: Ints, offsets: Ints, answers: Ints, example
                 if rest * scores.prior[entity] > top_probability:
                     top, top_probability = entity, rest * scores.prior[entity]
                 break
+        highest[query] = top_probability
         for row in range(offsets[query], offsets[query + 1]):
             if example[row] >= len(out.rank):
                 continue
@@ -85,8 +96,8 @@ def _rank(scores: Scores, ascending: Ints, offsets: Ints, answers: Ints, example
                     filtered[answer] = row
                     halves -= _halves(_probability(scores, listed, query, answer), mine)
             out.rank[example[row]] = 1 + halves / 2
-            out.top_probability[example[row]] = top_probability
             out.top_correct[example[row]] = filtered[top] == row
+    return highest
 
 
 @inlined

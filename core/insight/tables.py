@@ -1,5 +1,6 @@
 """Predictions, facts and results as tables, and tables as files."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from ..data.dataset import Dataset
 from ..graph.facts import Fact
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, named_fact
-from .words import chain_words, fact_words, interval_words, path_words, percent, rank_words, rule_words, term
+from .words import chain_words, fact_words, path_words, percent, rank_words, rule_words, term
 
 FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
@@ -34,7 +35,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 
 def to_json(table: pd.DataFrame) -> bytes:
-    return table.to_json(orient="records", force_ascii=False, indent=1).encode()
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")  # pandas' own would round them
+    return json.dumps(rows, ensure_ascii=False, indent=1).encode()
 
 
 def table_data(table: pd.DataFrame) -> dict[str, Any]:
@@ -72,7 +74,7 @@ def facts_table(dataset: Dataset, facts: Iterable[Sequence[int]]) -> pd.DataFram
 def answers_table(dataset: Dataset, prediction: Prediction) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "rank": answer.rank,
+            "rank": answer.rank if answer.known else None,
             "answer": dataset.entities[answer.entity],
             "probability": answer.probability,
             "background": answer.background,
@@ -81,6 +83,11 @@ def answers_table(dataset: Dataset, prediction: Prediction) -> pd.DataFrame:
         }
         for answer in prediction.answers
     )
+
+
+def with_terms(table: pd.DataFrame, prediction: Prediction) -> pd.DataFrame:
+    """For a table of probabilities that leaves the screen on which their terms are stated."""
+    return table.assign(condition=prediction.condition, record=prediction.record.words)
 
 
 def paths_table(dataset: Dataset, answers: Iterable[Answer]) -> pd.DataFrame:
@@ -111,7 +118,7 @@ def moves_table(dataset: Dataset, before: Prediction, after: Prediction) -> pd.D
             "now": answer.probability,
         }
         for answer in sorted(after.answers, key=lambda answer: answer.rank)
-        if (old := earlier.get(answer.entity))
+        if answer.known and (old := earlier.get(answer.entity))
     )
 
 
@@ -155,7 +162,8 @@ def breakdown_table(rows: Sequence[dict[str, Any]], kind: str) -> pd.DataFrame:
             kind: f"asking for the {row['name']}" if kind == "direction" else row["name"],
             "queries": row["queries"],
             "mrr": row["mrr"],
-            "95% interval": interval_words(row["interval"], 3),
+            "interval_low": row["interval"][0],
+            "interval_high": row["interval"][1],
             "recurrency": row["recurrency"],
             "hits1": row["hits1"],
             "hits10": row["hits10"],

@@ -73,15 +73,34 @@ def chain_words(dataset: Dataset, edges: Sequence[Edge]) -> str:
     return "; ".join(fact_words(dataset, edge.fact) for edge in edges)
 
 
+def same_group(dataset: Dataset, one: int, other: int) -> bool:
+    return bool(dataset.groups.group[one] == dataset.groups.group[other])
+
+
 def path_words(dataset: Dataset, path: Reason) -> str:
     if path.kind == "chain":
-        return chain_words(dataset, path.edges) or "The walk stayed where it began"
-    if not path.edges:
-        return "The two share a name group"
+        return chain_words(dataset, path.edges)
+    if path.kind == "group":
+        return _group_words(dataset, path)
     latest, more = fact_words(dataset, path.edges[0].fact), len(path.edges) - 1
-    if path.kind == "link":
-        return latest + f", and {counted(more, 'time')} before" * bool(more)
-    return f"In their groups, {latest}" + f", and {more:,} more" * bool(more)
+    if more and dataset.protocol == "completion":  # the data may hold others, which are held out
+        return f"{latest}, and {counted(more, 'earlier time')} that the query sees"
+    return latest + f", and {counted(more, 'time')} before" * bool(more)
+
+
+def _group_words(dataset: Dataset, path: Reason) -> str:
+    names, (subject, answer) = dataset.entities, path.ends
+    if not path.edges:
+        return f"{names[subject]} and {names[answer]} are in the same group"
+    edge = path.edges[0]
+    if edge.source == subject:
+        tie = f"{names[edge.target]} is in the same group as {names[answer]}"
+    elif same_group(dataset, subject, edge.source):
+        tie = f"{names[edge.source]} is in the same group as {names[subject]}"
+    else:
+        tie = f"{names[subject]} deals with the group of {names[edge.source]}"
+    more = f", the latest of this path's {len(path.edges):,} facts, of any relation or group member"
+    return f"{tie}, and {fact_words(dataset, edge.fact)}" + more * (len(path.edges) > 1)
 
 
 def rule_letters(head: int, body: Body) -> list[str]:
@@ -117,8 +136,10 @@ def interval_words(interval: Sequence[float], digits: int = 2) -> str:
 def answer_words(dataset: Dataset, answer: Answer) -> str:
     name, share = dataset.entities[answer.entity], percent(answer.probability)
     standing = f"{name} is ranked {rank_words(answer.rank)} with {share}"
+    if not answer.known:
+        return f"{name} cannot be an answer. {answer.why_not}"
     if not answer.paths:
-        return f"{standing}, all of it background: no path leads there, so there is no evidence for it."
+        return f"{standing}, all of it background. {answer.why_not}"
     paths = counted(len(answer.paths), "path")
     if answer.background < 0.02 * answer.probability:
         return f"{standing}, {'nearly ' * (answer.background > 1e-6)}all of it from {paths}."

@@ -41,6 +41,14 @@ class Scores(NamedTuple):
         offsets, entity = np.arange(size + 1) * entities, np.tile(np.arange(entities), size)
         return cls(offsets, entity, probability.ravel(), np.zeros(size), np.ones(entities))
 
+    def power_sum(self, power: int) -> Floats:
+        """Each query's sum [B] of every entity's probability to that power."""
+        query, prior = np.repeat(np.arange(len(self.rest)), np.diff(self.offsets)), self.prior**power
+        listed, listed_prior = (
+            np.bincount(query, each, len(self.rest)) for each in (self.probability**power, prior[self.entity])
+        )
+        return np.asarray(listed + self.rest**power * np.maximum(prior.sum() - listed_prior, 0))
+
     def dense(self, query: int) -> Floats:
         """One query's probabilities [entities]."""
         listed = slice(self.offsets[query], self.offsets[query + 1])
@@ -53,8 +61,9 @@ class Scores(NamedTuple):
 class Path:
     """One piece of evidence for an answer, and its share of the probability.
 
-    A `chain`'s edges follow one another from the subject to the answer. A `link`'s edges each join the
-    two directly, by one relation, the latest first. A `group`'s edges involve other members of their groups.
+    A `chain`'s edges follow one another from the subject to the answer. A `link`'s edges are all that join the
+    two directly by one relation, the latest first. A `group`'s edges, of any relation and the latest first, join the
+    subject to the answer's group, or the answer to the subject's group or to one that the subject deals with.
     """
 
     answer: int

@@ -16,6 +16,7 @@ from ..graph.view import View
 from ..rules.counter import RuleCounter
 from ..storage import Arrays
 from .answers import Path, Scores, SearchState
+from .calibration import Calibration
 from .settings import ReasonerSettings
 
 SettingsType = TypeVar("SettingsType", bound=ReasonerSettings)
@@ -49,6 +50,7 @@ class Reasoner(nn.Module, ABC, Generic[SettingsType]):
     def __init__(self, settings: SettingsType, device: torch.device, seed: int) -> None:
         super().__init__()
         self.settings, self.device, self.seed = settings, device, seed
+        self.validation_tally: Tensor = nn.Buffer(torch.from_numpy(Calibration().tally.copy()))
 
     @classmethod
     def create(cls, settings: SettingsType, device: torch.device, seed: int) -> "Reasoner[SettingsType]":
@@ -73,15 +75,24 @@ class Reasoner(nn.Module, ABC, Generic[SettingsType]):
         """The paths to these answers. Whatever else an answer's probability holds is its background."""
         return []
 
+    def why_no_path(self, view: View, query: Query, entity: int) -> str:
+        """For an entity to which `explain` gives none: a clause, in which {window} stands for T in the data's unit."""
+        return "the model found none" if self.has_paths else "this model scores with embeddings, and follows none"
+
     def search_steps(self, view: View, query: Query) -> list[list[SearchState]]:
         """For a model that searches: its beam before each hop, likeliest first."""
         return []
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(self.validation_tally.cpu().numpy())
 
     def state(self) -> Arrays:
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
     def load_state(self, state: Arrays) -> None:
-        """Tables take the stored sizes."""
+        """Tables take the stored sizes. Checkpoints of format 1 have no calibration."""
+        state = {"validation_tally": Calibration().tally} | state
         for name, value in self.state_dict(keep_vars=True).items():
             value.data = self.tensor(state[name].copy())
 

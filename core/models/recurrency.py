@@ -7,10 +7,11 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from ..graph.facts import OBJECT, RELATION, Floats, Ints, Query, ranges
+from ..graph.facts import OBJECT, RELATION, Edges, Floats, Ints, Query, ranges
 from ..graph.index import MAX_TIME, spans
 from ..graph.view import View
 from .answers import Path, Scores
+from .pairs import link_edges
 from .reasoner import Epoch, Lesson, Reasoner
 from .settings import ReasonerSettings
 
@@ -52,9 +53,11 @@ class Recurrency(Reasoner[RecurrencySettings]):
         kept = place < _COMMON
         cells = self.tensor(relation[kept]), self.tensor(place[kept])
         self.common[cells], self.common_share[cells] = self.tensor(entity[kept]), self.tensor(share[kept])
+        before = float(self.half_life)
         for number, half_life in enumerate(_HALF_LIVES, 1):
             self.half_life.fill_(half_life)
             yield Epoch(number / len(_HALF_LIVES))
+        self.half_life.fill_(before)  # which stays if there is no validation set to choose
 
     def score(self, view: View, queries: Ints) -> Scores:
         query, edge, weight = self._repeats(view, queries)
@@ -73,10 +76,15 @@ class Recurrency(Reasoner[RecurrencySettings]):
         backoff = self._backoff(view, np.array([query]))[1].sum() + self.settings.backoff * _BACKOFF_SPREAD
         share = weight / (weight.sum() + backoff)
         return [
-            Path(answer, float(share[mine].sum()), "link", tuple(map(view.edge, edge[mine][::-1])))
+            Path(answer, float(share[mine].sum()), "link", Edges(link_edges(view, query, answer, query.relation)))
             for answer in answers
             if (mine := view.edges[edge, OBJECT] == answer).any()
         ]
+
+    def why_no_path(self, view: View, query: Query, entity: int) -> str:
+        if len(link_edges(view, query, entity, query.relation)):
+            return f"the model reads only the {_HISTORY} latest answers to this question, and it is an older one"
+        return "the model counts only earlier answers to this same question, and it has not been one"
 
     def _repeats(self, view: View, queries: Ints) -> tuple[Ints, Ints, Floats]:
         """The earlier edges of each (subject, relation), as (query, edge, weight); the latest weighs 1."""

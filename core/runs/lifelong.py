@@ -26,7 +26,7 @@ from .held_out import learn_held_out
 from .reporter import Pace, Reporter
 from .results import missing_cells, ranks_file
 from .run import ADDITION_FILE, Run
-from .teaching import final_exam, load_model, make_lesson, sit, teach, validation_exam
+from .teaching import calibrate, final_exam, load_model, make_lesson, sit, teach, validation_exam
 
 _KEPT_FACTS = 500_000
 
@@ -100,6 +100,7 @@ class SnapshotLoop:
 
         lesson = make_lesson(self.dataset, snapshot, model.settings.window, self.run.config.seed)
         self._train(model, lesson, view)
+        calibrate(model, view, self.dataset)
         save_arrays(folder / "model.safetensors", model.state())
         mine_rules(lesson.rules).save(folder / "rules.safetensors")
         self.pace.advance("train", 0)
@@ -166,7 +167,7 @@ class SnapshotLoop:
             self._advance("evaluate", (done - so_far) * exam.size / 2, stage)
             so_far = done
 
-        return sit(model, view, exam, on_batch=on_batch)
+        return sit(model, view, exam, on_batch=on_batch, stated=model.calibration.stated_top)
 
     def _score_baseline(self, lesson: Lesson, view: View, folder: Path) -> dict[str, Any] | None:
         """Recurrency on the same queries, which every result is shown beside."""

@@ -1,13 +1,14 @@
 """An answered query, with its reasons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..data.dataset import Dataset
 from ..graph.facts import Edge, Fact, Query
 from ..models.answers import PathKind
 from ..rules.rule import Rule
+from .terms import Record
 
 NamedFact = tuple[str, str, str, object]
 
@@ -20,6 +21,7 @@ class Reason:
     kind: PathKind
     edges: Sequence[Edge]
     rule: Rule | None
+    ends: tuple[int, int]  # the subject and the answer
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,9 @@ class Answer:
     background: float
     paths: tuple[Reason, ...]
     recorded: bool  # whether the data holds this very fact, in any split
+    why_not: str | None = None  # where it has no path: the reason, in words
+    between: Sequence[Edge] = ()  # and then the query's facts between the subject and it, the latest first
+    known: bool = True  # False if it first appears in a later snapshot; it then comes last, with probability 0
 
 
 @dataclass(frozen=True)
@@ -42,20 +47,29 @@ class Prediction:
     notes: tuple[str, ...]  # what a reader should know before trusting it
     without: tuple[Fact, ...] = ()  # a what-if's changes
     added: tuple[Fact, ...] = ()
+    condition: str = ""  # the question that the probabilities answer
+    record: Record = field(default_factory=Record)  # of first answers stated as high as this query's
+
+    @property
+    def terms(self) -> str:
+        return f"{self.condition} The probabilities take it as given that this happens. {self.record.words}"
 
     def to_json(self, dataset: Dataset) -> dict[str, Any]:
+        def facts(edges: Sequence[Edge]) -> list[list[Any]]:
+            return [named_fact(dataset, edge.fact) for edge in edges]
+
         def path(reason: Reason) -> dict[str, Any]:
             return {
                 "probability": reason.probability,
                 "kind": reason.kind,
                 "rule": reason.rule and reason.rule.to_json(dataset.relations),
-                "facts": [named_fact(dataset, edge.fact) for edge in reason.edges],
+                "facts": facts(reason.edges),
             }
 
-        answers = [
-            vars(answer) | {"entity": dataset.entities[answer.entity], "paths": list(map(path, answer.paths))}
-            for answer in self.answers
-        ]
+        def answer(each: Answer) -> dict[str, Any]:
+            evidence = {"paths": list(map(path, each.paths)), "between": facts(each.between)}
+            return vars(each) | {"entity": dataset.entities[each.entity]} | evidence
+
         given = "object" if self.query.relation % 2 else "subject"
         return {
             given: dataset.entities[self.query.subject],
@@ -63,8 +77,10 @@ class Prediction:
             "time": dataset.label(self.query.time),
             "protocol": dataset.protocol,
             "snapshot": self.snapshot + 1,
+            "condition": self.condition,
+            "record": vars(self.record) | {"words": self.record.words},
             "notes": self.notes,
-            "answers": answers,
+            "answers": list(map(answer, self.answers)),
         }
 
 

@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from copy import deepcopy
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,18 @@ import torch
 
 from ..data.splits import TRAIN
 from ..errors import ChronopathError
-from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Fact, Query, as_edges
+from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Edges, Fact, Query, as_edges
 from ..graph.index import MAX_TIME, span
 from ..graph.view import View
 from ..models.answers import Path, SearchState
+from ..models.pairs import edges_between
 from ..models.reasoner import Reasoner
 from ..rules.counter import RuleCounter
 from ..rules.rule import Body, Rule, body_of
 from .prediction import Answer, NamedFact, Prediction, Reason, named_fact
 from .run import Run, rule_counter
 from .teaching import load_model
+from .terms import Record, condition_of, tally_tests
 
 
 class Predictor:
@@ -35,9 +39,10 @@ class Predictor:
         self.model = cache(self._model)
         self.counter = lru_cache(2)(self._counter)
         self._rule = lru_cache(100_000)(self._count)
+        self._tally = cache(partial(tally_tests, run, self.dataset))
         self._view = lru_cache(3)(self._build_view)
         self._edited = lru_cache(1)(View.edited)
-        self._lock = threading.Lock()  # the app's tabs share a predictor, and models grow in place
+        self._lock = threading.Lock()  # the app's tabs share a predictor, whose views build their indexes in place
 
     def query(self, relation: str, time: object, subject: str | None = None, object: str | None = None) -> Query:
         """From names. Give the subject to ask for the object, or the object to ask for the subject.
@@ -46,7 +51,7 @@ class Predictor:
         """
         if (subject is None) == (object is None):
             raise ChronopathError("Give either a subject or an object; the other is what is predicted.")
-        entity = self.dataset.entities.find(subject or object or "", "entity")
+        entity = self.dataset.entities.find(object if subject is None else subject, "entity")
         directed = 2 * self.dataset.relations.find(relation, "relation") + (subject is None)
         return Query(entity, directed, self.dataset.next_time if time is None else self.clock.parse(time))
 
@@ -85,26 +90,34 @@ class Predictor:
         snapshot: int | None = None,
     ) -> Prediction:
         """The `top` answers, then those to `explain`. `without` and `added` make it a what-if."""
-        snapshot = self.run.checked_snapshot(snapshot)
+        snapshot, recorded = self.run.checked_snapshot(snapshot), self.recorded_answers(query)
         with self._lock, torch.no_grad():
-            view = self._what_if(query, explain, tuple(without), tuple(added))
+            view = self._what_if(query, tuple(without), tuple(added))
             model = self._grown(snapshot, view, query.time)
-            probability = model.score(view, np.array([query])).dense(0)
-            entities = list(dict.fromkeys([*np.argsort(-probability, kind="stable")[:top].tolist(), *explain]))
+            own = model.score(view, np.array([query])).dense(0)  # ranks go by these, as they do in the tests
+            stated, scale = model.calibration.stated(own)
+            entities = list(dict.fromkeys([*np.argsort(-own, kind="stable")[:top].tolist(), *explain]))
             paths = sorted(model.explain(view, query, entities), key=lambda path: -path.probability)
-        recorded, answers = self.recorded_answers(query), []
-        for entity in entities:
-            reasons = tuple(self._reason(path, query, snapshot) for path in paths if path.answer == entity)
-            mine = float(probability[entity])
-            rank = (np.count_nonzero(probability > mine) + np.count_nonzero(probability >= mine) + 1) / 2
-            background = max(mine - sum(reason.probability for reason in reasons), 0.0)
-            answers.append(Answer(entity, float(rank), mine, background, reasons, entity in recorded))
+
+            def answer(entity: int) -> Answer:
+                if entity >= view.entities:
+                    return self._newcomer(view, entity, entity in recorded)
+                mine, factor = float(stated[entity]), float(scale[entity])
+                reasons = tuple(self._reason(path, factor, query, snapshot) for path in paths if path.answer == entity)
+                rank = (np.count_nonzero(own > own[entity]) + np.count_nonzero(own >= own[entity]) + 1) / 2
+                background = max(mine - sum(reason.probability for reason in reasons), 0.0)
+                found = Answer(entity, float(rank), mine, background, reasons, entity in recorded)
+                return found if reasons else self._with_why_not(found, model, view, query)
+
+            answers = tuple(map(answer, entities))
         notes = tuple(self._notes(query, view, snapshot, bool(paths)))
-        return Prediction(query, snapshot, tuple(answers), notes, tuple(without), tuple(added))
+        saw_more = view.same_time and query.time > self._last_time
+        terms = condition_of(self.dataset, query), Record.at(stated.max(), self._tally(snapshot), saw_more)
+        return Prediction(query, snapshot, answers, notes, tuple(without), tuple(added), *terms)
 
     def seen_by(self, prediction: Prediction) -> View:
         """The view that it was made on, with its what-if."""
-        return self._what_if(prediction.query, (), prediction.without, prediction.added)
+        return self._what_if(prediction.query, prediction.without, prediction.added)
 
     def search_steps(self, prediction: Prediction) -> list[list[SearchState]]:
         """Empty for a model that does not search."""
@@ -119,11 +132,9 @@ class Predictor:
             edges[(edges[:, SUBJECT] == query.subject) & (edges[:, RELATION] == query.relation), OBJECT].tolist()
         )
 
-    def _what_if(
-        self, query: Query, explain: Sequence[int], without: tuple[Fact, ...], added: tuple[Fact, ...]
-    ) -> View:
+    def _what_if(self, query: Query, without: tuple[Fact, ...], added: tuple[Fact, ...]) -> View:
         view = self.view(query.time)
-        entities = [query.subject, *explain, *(end for fact in added for end in (fact.subject, fact.object))]
+        entities = [query.subject, *(end for fact in added for end in (fact.subject, fact.object))]
         relations = [query.relation // 2, *(fact.relation for fact in added)]
         unknown = [self.dataset.entities[entity] for entity in entities if entity >= view.entities]
         unknown += [self.dataset.relations[relation] for relation in relations if relation >= view.relations]
@@ -138,15 +149,31 @@ class Predictor:
                 raise ChronopathError(f"({words}) is not a fact that this query can see, so it cannot be left out.")
         return self._edited(view, without, added) if without or added else view
 
-    def _reason(self, path: Path, query: Query, snapshot: int) -> Reason:
+    def _reason(self, path: Path, factor: float, query: Query, snapshot: int) -> Reason:
         chain = {"chain": path.edges, "link": path.edges[:1], "group": ()}[path.kind]
         body = body_of(chain, query.time, self.window)
         return Reason(
-            path.probability,
+            factor * path.probability,
             path.kind,
             path.edges,
             self._rule(snapshot, query.relation, body) if body else None,
+            (query.subject, path.answer),
         )
+
+    def _with_why_not(self, answer: Answer, model: Reasoner[Any], view: View, query: Query) -> Answer:
+        reason = model.why_no_path(view, query, answer.entity).format(window=self.clock.duration(self.window))
+        between = edges_between(view, query, answer.entity)
+        alike = np.count_nonzero(between[:, RELATION] == query.relation)
+        facts = {0: "no fact", 1: "1 fact"}.get(len(between), f"{len(between):,} facts")
+        words = f"No path leads there: {reason}. The query sees {facts} between the two"
+        words += f", {alike:,} of the kind that it asks about." if len(between) else "."
+        return replace(answer, why_not=words, between=Edges(between))
+
+    def _newcomer(self, view: View, entity: int, recorded: bool) -> Answer:
+        facts = self.dataset.facts
+        first = facts[(facts[:, [SUBJECT, OBJECT]] == entity).any(axis=1), TIME].min()
+        words = f"It is not known yet: it comes in a later snapshot, with a first fact dated {self.clock.label(first)}."
+        return Answer(entity, view.entities + 1.0, 0.0, 0.0, (), recorded, words, known=False)
 
     def _notes(self, query: Query, view: View, snapshot: int, has_paths: bool) -> Iterator[str]:
         dataset, subject = self.dataset, self.dataset.entities[query.subject]
@@ -158,7 +185,7 @@ class Predictor:
         elif first == stop:
             yield f"There is no evidence about {subject} itself: it has no history by this time."
         elif not has_paths:
-            yield "There is no evidence for these answers: their probabilities are background alone."
+            yield "No path leads to these answers: their probabilities are background alone."
         end = dataset.ends[snapshot]
         if not view.same_time and query.time <= dataset.facts[:end, TIME][dataset.split[:end] == TRAIN].max():
             yield "This is retrospective: the model has trained on facts from this time or later."
@@ -174,7 +201,11 @@ class Predictor:
 
     def _grown(self, snapshot: int, view: View, time: int) -> Reasoner[Any]:
         """Past the end of the data nothing is left to test, so the final model answers."""
-        model = self.model(snapshot, time > self._last_time)
+        return view.derived(self._grow, snapshot, time > self._last_time)
+
+    def _grow(self, view: View, snapshot: int, final: bool) -> Reasoner[Any]:
+        """Each view has its own copy, because a model takes something from the view that it grows to."""
+        model = deepcopy(self.model(snapshot, final))
         for later in range(snapshot + 1, view.snapshot):  # in the steps that training would take
             model.grow(self.dataset.view(later))
         model.grow(view)

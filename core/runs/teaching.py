@@ -17,6 +17,8 @@ from ..models.reasoner import Epoch, Lesson, Reasoner
 from ..storage import load_arrays
 from .run import Run, rule_counter
 
+_CALIBRATION_FACTOR, _LEAST_CALIBRATION = 4, 1000  # it is done once, so it can afford more queries than an epoch
+
 
 def load_model(run: Run, snapshot: int, device: torch.device, final: bool = False) -> Reasoner[Any]:
     """The checkpoint of a snapshot; -1 is the untrained model. With `final`, its final model if it has one."""
@@ -60,6 +62,14 @@ def sit(model: Reasoner[Any], view: View, exam: Exam, **options: Any) -> Ranked:
     model.grow(view)
     with torch.no_grad():
         return exam.take(partial(model.score, view), model.score_batch, **options)
+
+
+def calibrate(model: Reasoner[Any], view: View, dataset: Dataset) -> None:
+    """On the snapshot's validation queries. With none, the model keeps the calibration that it has."""
+    size = max(_CALIBRATION_FACTOR * model.settings.validation_queries, _LEAST_CALIBRATION)
+    ranked = sit(model, view, validation_exam(dataset, view.snapshot, size))
+    calibration = model.calibration.learned(ranked.top_probability, ranked.top_correct)
+    model.validation_tally = model.tensor(calibration.tally.copy())
 
 
 def teach(model: Reasoner[Any], lesson: Lesson, view: View, exam: Exam) -> Iterator[tuple[Epoch, float | None]]:

@@ -35,10 +35,10 @@ def test_no_two_labels_collide(paths):
 def test_every_kind_of_path_is_drawn_with_its_facts_the_right_way_round(demo):
     day = demo.starts[1]
     paths = (
-        Reason(0.4, "chain", (Edge(0, 0, 2, day), Edge(2, 3, 1, day)), None),
-        Reason(0.2, "link", (Edge(0, 5, 1, day), Edge(0, 5, 1, day - 1)), None),
-        Reason(0.1, "group", (Edge(3, 0, 1, day),), None),
-        Reason(0.1, "group", (), None),
+        Reason(0.4, "chain", (Edge(0, 0, 2, day), Edge(2, 3, 1, day)), None, (0, 1)),
+        Reason(0.2, "link", (Edge(0, 5, 1, day), Edge(0, 5, 1, day - 1)), None, (0, 1)),
+        Reason(0.1, "group", (Edge(3, 0, 1, day),), None, (0, 1)),
+        Reason(0.1, "group", (), None, (0, 1)),
     )
     answers = Answer(1, 1, 0.8, 0, paths, False), Answer(4, 2, 0.1, 0.1, (), False)
     data = vis_data(prediction_picture(demo, Prediction(Query(0, 0, day + 1), 0, answers, ())))
@@ -49,7 +49,7 @@ def test_every_kind_of_path_is_drawn_with_its_facts_the_right_way_round(demo):
         (first, "to", "fact"),
         (second, "from", "fact"),
         (third, "from", "fact"),
-        ("same group", "", "loose"),
+        ("deals with the group of", "", "loose"),
         (first, "to", "fact"),
         ("same group", "", "loose"),
         ("no path: background only", "", "loose"),

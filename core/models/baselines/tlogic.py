@@ -13,6 +13,7 @@ from ...graph.view import View
 from ...rules.mining import mine_rules
 from ...rules.rule import NO_STEP
 from ..answers import Path, Scores
+from ..pairs import NO_RETURN, counts_as_answer
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..settings import ReasonerSettings
 
@@ -67,6 +68,13 @@ class TLogic(Reasoner[TLogicSettings]):
             for row in np.flatnonzero(np.isin(entity, answers))
         ]
 
+    def why_no_path(self, view: View, query: Query, entity: int) -> str:
+        if entity == query.subject:
+            return NO_RETURN
+        if not (self.rules[:, 0] == query.relation).any():
+            return "the model has no rule for this relation"
+        return "none of the rules that the model applied leads there"
+
     def _fire(self, view: View, queries: Ints) -> tuple[Ints, Ints, Floats, Ints]:
         """Each rule's best chain to each candidate, as (query, entity, weight, edges [n, 3]).
 
@@ -88,7 +96,8 @@ class TLogic(Reasoner[TLogicSettings]):
             next_rule, size = np.where(satisfied, last_rule, stop), size + size // 2
             if (next_rule == last_rule).all():
                 query, entity, weight, chains = map(np.concatenate, zip(*found, strict=True))
-                return query, entity, weight, chains
+                kept = counts_as_answer(view, queries, query, entity)
+                return query[kept], entity[kept], weight[kept], chains[kept]
 
 
 def _ground(view: View, queries: Ints, bodies: Ints) -> tuple[Ints, Ints, Ints, Ints]:

@@ -22,7 +22,7 @@ CONTEXT_FEATURES = 2 * SCALES + 2
 SURROUNDING_FEATURES = 3 * SCALES + 6
 LINK_FEATURES = SCALES + 6
 CHAIN_FEATURES = 7
-LINK_FACTS = 96  # the latest facts of a pair that are read
+_LINK_FACTS = 96  # the latest facts of a pair that are read
 _LINKS_PER_PAIR, _LINKS_PER_CANDIDATE = 6, 3  # the most for one candidate, and on average
 _SKIPPED = 8  # edges with the subject that are passed over in search of a candidate's latest other edge
 
@@ -192,7 +192,7 @@ def _links(
     history: History, ask: Ask, entity: int, edge: int, place: int, found: Evidence[np.ndarray], count: int, limit: int
 ) -> int:
     """One item for each relation among the pair's edges before `edge`: the latest few, and the query's own."""
-    index, first, unread, link, out = history.by_pair.edges, count, LINK_FACTS, found.link, found.link_features
+    index, first, unread, link, out = history.by_pair.edges, count, _LINK_FACTS, found.link, found.link_features
     while unread and edge > index.offsets[ask.subject] and minor_of(index.key[edge - 1]) == entity:
         edge -= 1
         if index.edge[edge] >> 1 == ask.hidden:

@@ -14,6 +14,7 @@ from ...graph.view import View
 from ...rules.mining import mine_rules
 from ..adam import Adam
 from ..answers import Path, Scores
+from ..pairs import edges_between
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..threads import ahead, shared_out, single_threaded, usable_threads
 from . import PathSumSettings
@@ -135,6 +136,13 @@ class PathSum(Reasoner[PathSumSettings]):
         weights, _, total = self._weigh(view, np.array([query]), found)
         shares = ((part / total).cpu().numpy().ravel() for part in (weights.link, weights.chain, weights.group))
         return list(weighed_paths(view, self._history(view), query, answers, found, *shares))
+
+    def why_no_path(self, view: View, query: Query, entity: int) -> str:
+        if entity not in self._gatherer(view)(np.array([query]), np.array([-1])).candidate:
+            return f"it is not among the {self.settings.candidates} or fewer candidates that the model weighs"
+        if len(edges_between(view, query, entity)):
+            return "it is a candidate, but others took up all the links that the model weighs for one query"
+        return "it is a candidate, but none of the links, chains and groups that the model weighed leads there"
 
     def _weigh(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Weights, Tensor, Tensor]:
         """The weights in double precision, their sum [B, C] for each candidate, and Z [B]."""

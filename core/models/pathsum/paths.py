@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...graph.facts import RELATION, Edge, Edges, Floats, Ints, Query
+from ...graph.facts import Edges, Floats, Ints, Query
 from ...graph.index import MAX_TIME, Index, span
 from ...graph.view import View
 from ...rules.rule import NO_STEP
 from ..answers import Path
-from .evidence import LINK_FACTS, Evidence
+from ..pairs import link_edges
+from .evidence import Evidence
 from .history import History
 from .ruled import LONGEST
 
@@ -29,24 +30,19 @@ def weighed_paths(
         first, stop = span(index, major, minor, -MAX_TIME, query.time - history.lag)
         return index.edge[first:stop][::-1].astype(np.int64)
 
-    def as_edges(numbers: Ints) -> tuple[Edge, ...]:
-        return tuple(map(Edge._make, view.edges[numbers].tolist()))
-
     for slot, answer in enumerate(found.candidate[0].tolist()):
         if answer not in answers:
             continue
-        pair = edges_of(view.by_pair, query.subject, answer)
         for item in np.flatnonzero(found.link[:, 0] == slot):
-            read = pair[:LINK_FACTS]
-            facts = read[view.edges[read, RELATION] == found.link[item, 1]]
-            yield Path(answer, float(link_share[item]), "link", as_edges(facts))
+            repeats = link_edges(view, query, answer, found.link[item, 1])
+            yield Path(answer, float(link_share[item]), "link", Edges(repeats))
         for item in np.flatnonzero(found.chain[:, 0] == slot):
             hops = found.chain[item, -LONGEST:]
-            yield Path(answer, float(chain_share[item]), "chain", as_edges(hops[hops != NO_STEP]))
+            yield Path(answer, float(chain_share[item]), "chain", tuple(map(view.edge, hops[hops != NO_STEP])))
         if found.grouped[0, slot]:
             groups = [group for group in (history.group[query.subject], found.circle[0]) if group >= 0]
             dealings = [edges_of(history.from_group.edges, group, answer) for group in groups]
             dealings.append(edges_of(history.to_group.edges, query.subject, history.group[answer]))
             # Edges are numbered in time order.
-            facts = np.setdiff1d(np.concatenate(dealings), pair)[::-1]
+            facts = np.setdiff1d(np.concatenate(dealings), edges_of(view.by_pair, query.subject, answer))[::-1]
             yield Path(answer, float(group_share[slot]), "group", Edges(view.edges[facts]))

@@ -1,17 +1,18 @@
-"""Choosing a query's candidates: its neighbours, their neighbours, its group's, and the relation's favourites."""
+"""Choosing a query's candidates: its neighbours new and old, theirs, its group's, and the relation's favourites."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ...graph.facts import Floats, Ints, Singles
-from ...graph.index import Index, minor_of
+from ...graph.index import MAX_TIME, Index, minor_of, span
 from ...graph.kernel import inlined, inner, wide
 from .history import Ask, History, Searches, age_of, end_of
 from .ruled import LONGEST, MOST_CHAINS
 
 # What a tally is of. CIRCLE is the other group that the subject deals with most; GROUPS tallies groups, not entities.
-NEIGHBOURS, TWO_HOPS, GROUP, CIRCLE, POPULAR, RULED, GROUPS = range(_KINDS := 7)
+# PARTNERS are the subject's neighbours from before the edges that NEIGHBOURS reads.
+NEIGHBOURS, PARTNERS, TWO_HOPS, GROUP, CIRCLE, POPULAR, RULED, GROUPS = range(_KINDS := 8)
 # Columns of a tally: recency-weighted edges, those of them with the query's relation, and what ranks the entity.
 ANY, SAME, RANKING = range(3)
 # Whom to rank: anyone, the candidates chosen so far, or the others.
@@ -19,6 +20,7 @@ EVERYONE, CHOSEN, OTHERS = range(3)
 
 _MIDDLES = 12
 _READ_SUBJECT, _READ_REPEATS, _READ_MIDDLE, _READ_GROUP, _READ_RELATION = 256, 32, 40, 160, 128
+_SAMPLED = 96
 
 
 class Tallies(NamedTuple):
@@ -85,6 +87,18 @@ def _read(
 
 
 @inner
+def _sample(history: History, tallies: Tallies, ask: Ask, index: Index, major: int, minor: int, read: int) -> None:
+    """Tally an even sample of the edges of (major, minor) before the `read` latest. Age does not count here."""
+    first, stop = span(index, major, minor, -MAX_TIME, ask.time - history.lag)
+    while read and stop > first:
+        stop -= 1
+        read -= index.edge[stop] >> 1 != ask.hidden
+    for edge in range(first, stop, 1 + (stop - first) // _SAMPLED):
+        if index.edge[edge] >> 1 != ask.hidden:
+            _add(tallies, PARTNERS, wide(index.target[edge]), 1.0, False)
+
+
+@inner
 def rank(tallies: Tallies, kind: int, most: int, among: int) -> int:
     """Put a tally's best in tallies.best, in order, and return their number."""
     found = 0
@@ -144,6 +158,8 @@ def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_ho
     neighbours, popular, group, circle = wide(NEIGHBOURS), wide(POPULAR), wide(GROUP), wide(CIRCLE)
     _read(history, tallies, ask, neighbours, history.by_source.edges, ask.subject, none, wide(_READ_SUBJECT))
     _read(history, tallies, ask, neighbours, history.by_relation.edges, ask.relation, ask.subject, wide(_READ_REPEATS))
+    _sample(history, tallies, ask, history.by_source.edges, ask.subject, none, wide(_READ_SUBJECT))
+    _sample(history, tallies, ask, history.by_relation.edges, ask.relation, ask.subject, wide(_READ_REPEATS))
     _read(history, tallies, ask, popular, history.of_relation, ask.relation, none, wide(_READ_RELATION))
     if two_hops:
         _two_hops(history, tallies, ask)
@@ -165,6 +181,7 @@ def shortlist(history: History, tallies: Tallies, ask: Ask, chosen: Ints, two_ho
     for kind, share in (
         (NEIGHBOURS, 0.5),
         (RULED, 0.25),
+        (PARTNERS, 0.25),
         (GROUP, 0.35),
         (CIRCLE, 0.25),
         (TWO_HOPS, 0.65),

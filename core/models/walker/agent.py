@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -10,9 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from ...graph.facts import OBJECT, TIME, Ints, Mask, Query, as_queries
+from ...graph.index import MAX_TIME, span
 from ...graph.view import View
 from ..adam import Adam
 from ..answers import Path, Scores, SearchState
+from ..pairs import NO_RETURN, counts_as_answer, edges_between
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..tensors import compact, lookup
 from ..threads import shared_out
@@ -176,7 +179,7 @@ class Agent(Reasoner[AgentSettings]):
                 walks = self.advance(moves, hop, place.view(-1), last=False)
 
     def score(self, view: View, queries: Ints) -> Scores:
-        """An entity's probability is the sum over the beam's walks that end there. What was pruned is shared."""
+        """An entity's probability is the sum over the beam's walks that end there. All share what found nobody."""
         blocks = block_of(view, queries[:, -1], self.settings.window)
         size = max(_SEARCH_STATES * (1 if self.device.type == "cpu" else _GPU_FACTOR) // self.settings.beam, 1)
         moves, owners, ends = view.derived(Moves, self.device), [], []
@@ -194,13 +197,29 @@ class Agent(Reasoner[AgentSettings]):
         entity, mass = (
             torch.cat([each.view(-1) for each in column]).cpu().numpy() for column in zip(*ends, strict=True)
         )
-        pruned = np.maximum(1 - np.bincount(owner, mass), _FLOOR)
+        mass *= counts_as_answer(view, queries, owner, entity)
+        unspent = np.maximum(1 - np.bincount(owner, mass), _FLOOR)
         real = mass != 0
-        return Scores.from_weights(owner[real], entity[real], mass[real], pruned, np.ones(view.entities))
+        return Scores.from_weights(owner[real], entity[real], mass[real], unspent, np.ones(view.entities))
 
     def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
         paths = beam_paths(view, view.derived(Moves, self.device), self._search_one(view, query))
-        return [path for path in paths if path.answer in answers]
+        ends = np.array([path.answer for path in paths], dtype=np.int64)
+        return list(compress(paths, np.isin(ends, answers) & counts_as_answer(view, np.array([query]), 0 * ends, ends)))
+
+    def why_no_path(self, view: View, query: Query, entity: int) -> str:
+        if entity == query.subject:
+            return NO_RETURN
+        settings, between = self.settings, edges_between(view, query, entity)
+        kept = f"none of the walks that the search kept, {settings.beam} at most, ends there"
+        if not len(between):
+            return f"it is no neighbour, and {kept}"
+        if between[0, TIME] < query.time - self.reach:
+            return f"their facts are older than the walker's window of {{window}}, and {kept}"
+        _, stop = span(view.by_source, query.subject, 0, -MAX_TIME, int(view.horizon(np.array(query.time))))
+        if entity not in view.by_source.target[max(stop - settings.actions, 0) : stop]:
+            return f"their facts are not among the {settings.actions} latest that a step is offered, and {kept}"
+        return f"a step to it was on offer, but {kept}"
 
     def search_steps(self, view: View, query: Query) -> list[list[SearchState]]:
         return beam_states(view, view.derived(Moves, self.device), self._search_one(view, query))

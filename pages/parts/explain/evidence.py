@@ -5,7 +5,7 @@ import streamlit as st
 from core.drawing.explanation import history_picture, prediction_picture, timeline_chart
 from core.insight.focus import DATED_FACTS, featured
 from core.insight.history import history
-from core.insight.tables import answers_table, facts_table, paths_table
+from core.insight.tables import answers_table, facts_table, paths_table, with_terms
 from core.insight.words import counted, question
 
 from .. import url
@@ -27,7 +27,9 @@ def answers_list(scene: Scene) -> None:
         frame["answer"] += changed_ranks(scene)
     frame = frame[[answer in answers for answer in scene.prediction.answers]]
     picks, lit = [{"answer": answer.entity} for answer in answers], [answers.index(scene.focus.answer)]
+    hint(scene.prediction.condition)
     table(frame[["rank", "answer", "probability"]], "answers", picks, scene.select, lit)
+    hint(scene.prediction.record.words)
     hint("✓ The data records this fact." if frame.recorded.any() else "The data records no answer to this query.")
     names = scene.dataset.entities
     search("Why not…", names, "", "why not", lambda name: scene.select({"answer": names.ids[name]}), "Name any entity")
@@ -64,7 +66,11 @@ def paths_view(scene: Scene) -> None:
         if frame["rule"].isna().any():
             window = scene.source.predictor.clock.duration(scene.source.window)
             hint(f"A path has a rule only if it runs back in time from the query, by gaps of at most {window}.")
-    downloads("paths", lambda: paths_table(dataset, scene.prediction.answers))
+    elif between := focus.answer.between:
+        more = f", the latest {_HISTORY_LISTED} listed" * (len(between) > _HISTORY_LISTED)
+        say(f"{counted(len(between), 'fact')} between the two{more}", "title")
+        table(facts_table(dataset, [edge.fact for edge in between[:_HISTORY_LISTED]]), "facts between", height=380)
+    downloads("paths", lambda: with_terms(paths_table(dataset, scene.prediction.answers), scene.prediction))
 
 
 def timeline_view(scene: Scene) -> None:
@@ -77,7 +83,7 @@ def timeline_view(scene: Scene) -> None:
         for place, edge in enumerate(answer.paths[number - 1].edges[:DATED_FACTS], 1)
     ]
     if not rows:
-        say("No dated fact stands behind these answers.")
+        say("No path leads to these answers, so there is no fact to date.")
         return
     chart(timeline_chart(dataset, scene.prediction, focus), "timeline", str(scene.query), scene.select)
     hint(f"Each dot is a fact, up to {DATED_FACTS} a path; numbers give the order of a walk. Click one to select it.")

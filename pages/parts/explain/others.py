@@ -23,13 +23,16 @@ def snapshots_view(scene: Scene) -> None:
     followed = [answer.entity for answer in (scene.focus.answer, *scene.prediction.answers)]
     followed = list(dict.fromkeys(followed))[:_FOLLOWED]
     what_if = {"without": scene.without, "added": scene.added}
-    rows, shares = [], {}
+    rows, shares, records = [], {}, []
     for snapshot in range(source.run.learned()):
-        answers = source.predict(scene.query, 1, explain=tuple(followed), snapshot=snapshot, **what_if).answers
+        prediction = source.predict(scene.query, 1, explain=tuple(followed), snapshot=snapshot, **what_if)
+        answers = prediction.answers
+        records.append(prediction.record.words)
         by_entity = {answer.entity: answer for answer in answers}
         shares[snapshot + 1] = {names[entity]: by_entity[entity].probability for entity in followed}
         mine = by_entity[followed[0]]
-        rows.append((snapshot + 1, names[answers[0].entity], names[mine.entity], mine.rank, mine.probability))
+        rank = mine.rank if mine.known else None
+        rows.append((snapshot + 1, names[answers[0].entity], names[mine.entity], rank, mine.probability))
     own = scene.dataset.snapshot_at(scene.query.time) + 1
     say(f"Every model sees the same facts; only its training differs. The query falls in snapshot {own}.", "reading")
     chart(snapshots_chart(pd.DataFrame(shares).T), "by snapshot", str(scene.query))
@@ -40,7 +43,7 @@ def snapshots_view(scene: Scene) -> None:
 
     table(frame, "snapshot rows", range(1, len(rows) + 1), choose, [scene.prediction.snapshot])
     hint("Click a row to have that model answer in every view.")
-    downloads("snapshots", lambda: frame)
+    downloads("snapshots", lambda: frame.assign(condition=scene.prediction.condition, record=records))
 
 
 def two_runs_view(scene: Scene) -> None:
@@ -74,9 +77,10 @@ def _side(scene: Scene, source: Opened, prediction: Prediction, chosen: str) -> 
     row, ids = frame["answer"].tolist().index(chosen), scene.dataset.entities.ids
     picks = [{"answer": ids.get(name, scene.focus.answer.entity)} for name in frame["answer"]]
     table(frame[["rank", "answer", "probability", "recorded"]], f"{key} answers", picks, scene.select, [row])
+    hint(prediction.record.words)
     if len(paths := paths_table(source.dataset, [prediction.answers[row]])):
         table(paths[["path", "probability", "confidence"]].head(5), f"{key} paths")
     else:
-        hint(f"No path leads to {chosen}.")
+        hint(f"{chosen}: {prediction.answers[row].why_not}")
     for note in prediction.notes if key == "right" else ():
         say(note, "note")

@@ -48,7 +48,8 @@ def search_view(scene: Scene) -> None:
     graph(moves_picture(dataset, state), "search", f"The likeliest moves from {name}", follow)
     hint(
         "Click a kept move to follow it. Displacement is how far back in time a move goes. "
-        "λ is how much it was judged by where it leads rather than by its edge."
+        "λ is how much it was judged by where it leads rather than by its edge. "
+        "These probabilities are of the walker's own moves; they do not say how often an answer is right."
     )
     actions = actions_table(dataset, state)
     lit = [row for row, action in enumerate(state.actions) if path and action.edge in path.edges]

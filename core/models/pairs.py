@@ -1,0 +1,32 @@
+"""The facts that join a query's subject directly to an entity."""
+
+import numpy as np
+
+from ..graph.facts import RELATION, Ints, Mask, Query, ranges
+from ..graph.index import MAX_TIME, span, spans
+from ..graph.view import View
+
+NO_RETURN = "a walk that ends where it began is no answer, unless the subject has had this relation with itself"
+
+
+def edges_between(view: View, query: Query, entity: int) -> Ints:
+    """All edges [n, 4] from the subject to `entity` that the query sees, the latest first."""
+    first, stop = span(view.by_pair, query.subject, entity, -MAX_TIME, int(view.horizon(np.array(query.time))))
+    return view.edges[view.by_pair.edge[first:stop][::-1]]
+
+
+def link_edges(view: View, query: Query, entity: int, relation: int) -> Ints:
+    """Those of one directed relation."""
+    edges = edges_between(view, query, entity)
+    return edges.compress(edges[:, RELATION] == relation, axis=0)
+
+
+def counts_as_answer(view: View, queries: Ints, query: Ints, end: Ints) -> Mask:
+    """For walks [n] of queries [B, 3]. One that ends where it began, having left or not, has found nobody.
+
+    It counts only if the subject has had this very relation with itself.
+    """
+    subject, relation, time = queries.T.copy()
+    owner, position = ranges(*spans(view.by_pair, subject, subject, np.full(len(time), -MAX_TIME), view.horizon(time)))
+    reflexive = owner[view.by_pair.relation[position] == relation[owner]]
+    return np.asarray(end != subject[query]) | np.isin(query, reflexive)
