@@ -62,6 +62,7 @@ def _preview(dataset: Dataset) -> None:
             table(snapshots_table(dataset).drop(columns=["timestamps", "new entities"]), "snapshots", height=260)
     if training or keeping:
         name = store_dataset(dataset, name.strip() or None)
+        st.session_state["import kept"].clear()
         if training:
             url.go("train", data=name, run=start(dataset_named(name)).name)
         url.keep_only(data=name)

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data.user.files import SUFFIXES, File
 from core.data.user.log import Source
@@ -13,18 +14,29 @@ from core.insight.words import counted, term
 from core.storage import user_path
 
 from .components import table
-from .text import say
+from .text import hint, say
 
 Result = TypeVar("Result")
 _ROLES = ("subject", "relation", "object", "time", "end", "group")
-_AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "automatic"}
+_AUTOMATIC: dict[str, Any] = {"placeholder": "automatic", "persist_state": "page"}
 
 
 def choose_source(key: str, label: str) -> tuple[Source, object] | None:
     """The upload or else the path, and a stamp that changes when its contents do."""
+    kept: list[UploadedFile] = st.session_state.setdefault(f"{key} kept", [])  # Streamlit empties a box out of sight
+
+    def keep() -> None:
+        kept[:] = st.session_state[f"{key} upload"]
+
     left, right = st.columns([3, 2])
-    uploads = left.file_uploader(label, accept_multiple_files=True, key=f"{key} upload", help=", ".join(SUFFIXES))
-    typed = right.text_input("Or the path of a file or folder on this machine", key=f"{key} path").strip().strip('"')
+    kinds = ", ".join(SUFFIXES)
+    in_box = left.file_uploader(label, accept_multiple_files=True, key=f"{key} upload", help=kinds, on_change=keep)
+    if kept and not in_box:
+        with left.container(horizontal=True, vertical_alignment="center"):
+            hint(f"Using {', '.join(each.name for each in kept)}")
+            st.button("Remove", type="tertiary", key=f"{key} remove", on_click=kept.clear)
+    typed = right.text_input("Or the path of a file or folder on this machine", key=f"{key} path", persist_state="page")
+    uploads, typed = in_box or kept, typed.strip().strip('"')
     if uploads:
         return [File(each.name, each.getvalue()) for each in uploads], [each.file_id for each in uploads]
     if not typed:
@@ -38,18 +50,18 @@ def reading_options(key: str, importing: bool = False) -> Options:
     """Only an import chooses the time step and the snapshots; later files follow the run's."""
     about = "A column's name, its number, or `none`."
     columns = {
-        role: box.text_input(f"{term(role)} column", key=f"{key} {role}", placeholder="automatic", help=about).strip()
+        role: box.text_input(f"{term(role)} column", key=f"{key} {role}", help=about, **_AUTOMATIC).strip()
         for role, box in zip(_ROLES, st.columns(len(_ROLES)), strict=True)
     }
     dates, sheet, encoding, step, snapshots = st.columns(len(_ROLES))[:5]
-    custom: dict[str, Any] = _AUTOMATIC | {"accept_new_options": True}
+    custom: dict[str, Any] = _AUTOMATIC | {"index": None, "accept_new_options": True}
     chosen: dict[str, str | None] = {
         "dates": dates.selectbox("Dates", DATE_READINGS, key=f"{key} dates", help="Or type a pattern.", **custom),
-        "sheet": sheet.text_input("Sheet", key=f"{key} sheet", placeholder="automatic"),
-        "encoding": encoding.text_input("Encoding", key=f"{key} encoding", placeholder="automatic"),
+        "sheet": sheet.text_input("Sheet", key=f"{key} sheet", **_AUTOMATIC),
+        "encoding": encoding.text_input("Encoding", key=f"{key} encoding", **_AUTOMATIC),
     }
     if importing:
-        chosen["step"] = step.selectbox("Step", STEPS, key=f"{key} step", **_AUTOMATIC)
+        chosen["step"] = step.selectbox("Step", STEPS, index=None, key=f"{key} step", **_AUTOMATIC)
         about = "Or type a count, or starting dates with commas between."
         chosen["snapshots"] = snapshots.selectbox(
             "Snapshots", ["growth", *PERIODS], key=f"{key} cuts", help=about, **custom

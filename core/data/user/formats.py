@@ -180,9 +180,10 @@ def _parquet(file: File) -> Sheet:
         stored = pq.ParquetFile(pa.BufferReader(file.content), read_dictionary=range(about.num_columns))
         flat = [field.name for field in stored.schema_arrow if not pa.types.is_nested(field.type)]
         frame = stored.read(flat).to_pandas(ignore_metadata=True, integer_object_nulls=True)  # floats would round ids
+    nested = frame.notna().any(axis=1).map({True: NESTED})  # empty rows stay empty
     for position, name in enumerate(stored.schema_arrow.names):
         if name not in flat:
-            frame.insert(position, name, NESTED, allow_duplicates=True)
+            frame.insert(position, name, nested, allow_duplicates=True)
     return FrameSheet(file.name, "Parquet", frame)
 
 

@@ -278,6 +278,8 @@ class Guess:
             untimed = "time" not in self.roles and "time" not in self.closed
             if not relation.dense or (untimed and relation.count > _PLENTY):
                 self._doubt("the numbers in column {} could be relations, weights or times", relation)
+                if untimed and relation.count > self.profiles[self.roles["subject"]].count:
+                    self.roles["time"] = self.roles.pop("relation")
 
     def _check_relation(self) -> None:
         """Even a header's `event` or `label` may be no relation."""
