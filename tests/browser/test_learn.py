@@ -45,3 +45,20 @@ def test_each_step_has_something_to_try(tab, demo):
     expect(same_day).to_contain_text("✓")
     page.get_by_test_id("stRadio").get_by_text("forecast").click()
     expect(same_day).to_contain_text("✗")
+
+
+def test_a_window_too_narrow_for_any_move_can_be_widened_again(tab):
+    page = tab.open("learn", step=3).page
+    page.get_by_role("slider").press("Home")
+    expect(page.get_by_text("no walk reaches a right answer")).to_be_visible()
+    tab.settle().page.get_by_role("slider").press("End")
+    expect(tab.rows("moves").first).to_be_visible()
+    expect(page.get_by_text("no walk reaches a right answer")).to_have_count(0)
+
+
+def test_labels_can_be_read_on_a_projector(tab):
+    tab.page.set_viewport_size({"width": 1024, "height": 768})
+    for step in (2, 4, 5):
+        graph = tab.open("learn", step=step).page.locator(".graph").first
+        expect(graph.locator("canvas")).to_be_visible()
+        assert 13 * graph.evaluate("graph => graph.network.getScale()") >= 11  # the smallest are 13 px, unscaled
