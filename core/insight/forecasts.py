@@ -18,6 +18,7 @@ from .words import path_words
 COLUMNS = (
     *("row", "subject", "relation", "object", "time"),
     *("rank", "answer", "probability", "reason", "reason probability", "rule confidence", "note"),
+    *("condition", "record"),
 )
 
 
@@ -61,11 +62,13 @@ def _answers(dataset: Dataset, prediction: Prediction) -> Iterator[dict[str, Any
     for answer in prediction.answers:
         best = answer.paths[0] if answer.paths else None
         yield {
-            "rank": answer.rank,
+            "rank": answer.rank if answer.known else None,
             "answer": dataset.entities[answer.entity],
             "probability": answer.probability,
-            "reason": path_words(dataset, best) if best else "No path leads here: the probability is background alone",
+            "reason": path_words(dataset, best) if best else answer.why_not,
             "reason probability": best and best.probability,
             "rule confidence": best and best.rule and best.rule.confidence,
             "note": " ".join(prediction.notes),
+            "condition": prediction.condition,
+            "record": prediction.record.words,
         }

@@ -39,6 +39,7 @@ COLUMNS = {
     "score": random.integers(0, 6, SIZE),
     "against": random.integers(0, 6, SIZE),
     "channel": random.choice(["web", "phone"], SIZE),
+    "remark": ["late", "", "", ""] * (SIZE // 4),
     "message": [f"hello {number}" for number in range(SIZE)],
 }
 
@@ -80,6 +81,7 @@ def found(dataset):
         ("s film R unix", "", "s R film date"),
         ("S O score unix", "source target weight time", "S - O date"),
         ("s o message date", "from to subject date", "s - o date"),
+        ("s o remark date", "source target remarks date", "s - o date"),
         ("s o r", "", "s r o -"),
         ("S O R", "", "S R O -"),
         ("r s o date", "", "s r o date"),
@@ -134,6 +136,14 @@ def test_the_relation_can_be_left_out(columns):
 @pytest.mark.parametrize("separator", " \t")
 def test_an_edge_list_may_begin_with_comments(top, separator):
     assert found(read(top + text(rows("S O unix"), delimiter=separator))) == facts("S - O date")
+
+
+@pytest.mark.parametrize("time", ["15 janv. 2024", "1600008916,25"])
+@pytest.mark.parametrize(("columns", "header"), [("s o", ""), ("S O R", ""), ("s r o", ""), ("s r o", "A B C")])
+def test_a_time_that_cannot_be_read_is_not_passed_over(columns, header, time):
+    table = [[*row, "D" if header and not number else time] for number, row in enumerate(rows(columns, header))]
+    with pytest.raises(ChronopathError, match=f"row .: .*'{time}'"):
+        read(table)
 
 
 def test_a_time_of_day_joins_its_date():

@@ -18,6 +18,7 @@ ENDS = ("subject", "object")
 TRIPLE = ("subject", "relation", "object")
 _COUNTERS = ("", "id", "idx", "index", "row", "no", "eventid", "edgeid", "unnamed0", "indexlevel0")
 _MOMENTS = ((1e8, 2.5e9), (1e11, 2.5e12), (1e14, 2.5e15), (1e17, 2.5e18))  # Unix times from 1973 to 2049
+_SPELLED = r"^(19|20)\d\d\W|\W(19|20)\d\d($|\s)|^\d[\d., ]{10,}$"  # 15 janv. 2024, 1,600,008,916
 _PLENTY = 10  # shared names; fewer could be chance
 _USUAL = 1.3  # how much better than the usual order another must fit
 
@@ -42,6 +43,11 @@ class Profile:
     @property
     def few(self) -> bool:
         return self.count <= max(3, len(self.column.codes) / 2)
+
+    @property
+    def filled(self) -> bool:
+        """As opposed to a column of remarks."""
+        return bool(self.column.matching(r"^\s*$")[self.column.codes].mean() < 0.2)
 
     @cached_property
     def numbers(self) -> NDArray[np.float64]:
@@ -138,7 +144,7 @@ class Guess:
         if named and named.count == 1 and varied and "time" not in self.closed:
             self._doubt("column {} holds one time only, and column {} holds many", named, varied[0])
             del self.roles["time"]
-        if self._open("time") and (times := varied or dates or self._moments()):
+        if self._open("time") and (times := varied or dates or self._moments() or self._spelled()):
             self._give("time", times[0])
             if len(times) > 1 and not self._find_end(times[0], times[1]):
                 self._doubt("columns {} and {} could each be the time", *times[:2])
@@ -156,6 +162,14 @@ class Guess:
             found = timely or [each for each in found if each.rising or not self.roles.keys() >= set(TRIPLE)]
         return [each for each in found if each.rising][:1] or found[-1:]
 
+    def _spelled(self) -> list[Profile]:
+        """Times that need --dates or a correction. To pass them over would make a static graph of a log."""
+        if self.roles.keys() >= set(TRIPLE):
+            return []
+        late = [each for each in self.free[sum(map(self._open, ENDS)) :] if not each.numeric]
+        spelled = [each for each in late if each.column.matching(_SPELLED).mean() > 0.9]
+        return [each for each in spelled if each.at > 2 or self._linked(self.profiles[0], self.profiles[1])][:1]
+
     def _find_end(self, start: Profile, end: Profile) -> bool:
         """With no header to say otherwise, two times side by side are an interval."""
         if found := not self.table.header and self._open("end") and end.at == start.at + 1:
@@ -164,13 +178,13 @@ class Guess:
 
     def _overlap(self, one: Profile, other: Profile) -> float:
         """The share of their names that both hold, discounted where these are few."""
-        shared = self._shared(*sorted((one, other), key=lambda each: each.at))
+        shared = self._shared(one, other)
         return shared / max(one.count + other.count - shared, 1) * min(shared / _PLENTY, 1)
 
     def _linked(self, one: Profile, other: Profile) -> bool:
         """Whether they share more than chance gives. Numbers of any kind share some."""
-        shared = self._shared(*sorted((one, other), key=lambda each: each.at))
-        return shared >= (max(3, 0.2 * max(one.count, other.count)) if one.numeric else 0.05 * max(one.count, 1))
+        shared = self._shared(one, other)
+        return shared >= (max(3, 0.3 * max(one.count, other.count)) if one.numeric else 0.05 * max(one.count, 1))
 
     def _find_ends(self) -> None:
         given = {role: self.profiles[self.roles[role]] for role in TRIPLE if role in self.roles}
@@ -187,8 +201,11 @@ class Guess:
         pairs = [pair for pair in pairs if self._linked(*pair) and self._may_be_ends(*pair, names[0])]
 
         def fit(pair: tuple[Profile, Profile]) -> float:
-            sorted_by_time = any(each.rising for each in pair if each is not names[0])
-            return self._overlap(*pair) * (_USUAL if pair == conventional else 1) * (0.5 if sorted_by_time else 1)
+            """Sorted numbers are more likely a time, and what lies between the ends should be a relation."""
+            in_order = any(each.rising for each in pair if each is not names[0])
+            most = max(each.count for each in pair)
+            crowded = any(pair[0].at < each.at < pair[1].at and each.count > 2 * most for each in names)
+            return self._overlap(*pair) * (_USUAL if pair == conventional else 1) * 0.5**in_order * 0.2**crowded
 
         pairs = [pair for pair in pairs if not pair[0].numeric] or pairs  # two teams' scores share values too
         pairs.sort(key=fit, reverse=True)
@@ -217,10 +234,13 @@ class Guess:
             if set(pair) != {subject, object_} and self._overlap(*pair) > 0.25:
                 self._doubt("columns {} and {} share names, and {} and {} do not", *pair, subject, object_)
                 return pair[0], pair[1]
-        if relation in self.free and relation and relation.count > max(2 * object_.count, 5) and object_ in self.free:
-            if not (object_.numeric and "time" in self.roles):  # a rating or a weight
-                self._doubt("column {} has more values than column {}, and relations are few", relation, object_)
-            return subject, relation
+        if relation and {relation, object_} <= set(self.free) and relation.count > 5:
+            ratio, weighted = relation.count / object_.count, object_.numeric and "time" in self.roles
+            if ratio > (2 if relation.few else 1) or (object_.rising and not relation.few):
+                closer = self._shared(subject, relation) > self._shared(subject, object_)
+                if not (weighted or (closer and ratio > 5)):
+                    self._doubt("column {} holds many values, and relations are few", relation)
+                return subject, relation
         if rivals := [each for each in spare if self.table.header and (object_.numeric or not each.numeric)]:
             self._doubt("no two columns share names, so {} could be the object as well as {}", rivals[0], object_)
         elif self.table.width == 2 and not self.table.header and not self.closed:
@@ -235,7 +255,8 @@ class Guess:
         """A time in plain numbers: years, or numbers in order, or those that follow a whole triple."""
         if not self._open("time"):
             return
-        numbers = [each for each in self.free if each.numeric and each.count > 1 and each not in self._between()[:1]]
+        numbers = [each for each in self.free if each.numeric and each not in self._between()[:1]]
+        numbers = [each for each in numbers if each.count > 1 or each.numbers[0] > 1]  # not a weight of 1 throughout
         if self.coded and self._open("relation") and not self._between():
             numbers = numbers[1:]
         times = [each for each in numbers if each.rising and not (self.table.header and each.counts_rows)]
@@ -248,18 +269,15 @@ class Guess:
             self._give("time", times[0])
             if times[1:] and times[1].years:
                 self._find_end(*times[:2])
-        elif not self.table.header:  # dates in a spelling that needs --dates
-            spelled = [each for each in self.free if each.at == 3 and each.column.matching(r"\d\d\W|\W\d\d").all()]
-            if spelled and not spelled[0].numeric:
-                self._give("time", spelled[0])
 
     def _find_relation(self) -> None:
         if not self._open("relation"):
             return
         between = self._between()
         twins = {each for pair in combinations(self.free, 2) if self._overlap(*pair) > 0.25 for each in pair}
-        words = [each for each in self.free if not each.numeric and (each in between or each.few) and each.count]
-        words = [each for each in words if each in between or each not in twins]
+        kinds = [each for each in self.free if each.few and each.filled and each not in twins]
+        kinds = [each for each in kinds if each.count > 1 or not self.table.header]
+        words = [each for each in self.free if not each.numeric and each in between + kinds]
         numbers = [each for each in self.free if each.whole and each.numbers.min() >= 0]
         if self.table.header:
             numbers = [each for each in numbers if each in between and each not in twins]
@@ -288,13 +306,16 @@ class Guess:
         subject, relation, object_ = (self.profiles[self.roles[role]] for role in TRIPLE)
         if self.table.titles[relation.at].startswith(("rel", "pred")):
             return
+        between_ends = self._overlap(subject, object_)
         if relation.count > max(5 * _PLENTY, 0.8 * len(relation.column.codes)):
             self._doubt("column {} has a new value in nearly every row, and relations are few", relation)
             del self.roles["relation"]
-        elif max(self._overlap(relation, end) for end in (subject, object_)) > max(
-            0.4, 0.9 * self._overlap(subject, object_)
-        ):
+        elif max(self._overlap(relation, end) for end in (subject, object_)) > max(0.4, 0.9 * between_ends):
             self._doubt("column {} holds the same names as the subject or the object", relation)
+        elif (
+            relation.numeric and relation.count > 2 * max(subject.count, object_.count, _PLENTY) and between_ends < 0.9
+        ):
+            self._doubt("column {} holds many values, and relations are few", relation)
 
 
 def _shared(one: Profile, other: Profile) -> int:
