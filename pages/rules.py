@@ -1,113 +1,150 @@
 """What has it learned?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.drawing.rules import relations_picture
+from core.drawing.rules import Leads
 from core.insight import rulebook
-from core.rules.rule import RuleTable
+from core.rules.listing import Order, RuleList
+from core.runs.rules import why_no_rules
 from pages.parts import url
 from pages.parts.browsing import page_of
-from pages.parts.components import as_table, downloads, graph, search, table
+from pages.parts.components import as_table, downloads, search, table
+from pages.parts.network import network
 from pages.parts.opened import Opened, opened
 from pages.parts.rule_detail import read_rule, rule_code, show_rule
 from pages.parts.runs import choose_run, header, is_readable, nothing_yet, report_missing_run
 from pages.parts.text import hint, say
 
-MAPPED = 200
-STALE = ("page", "rule")  # after a filter changes
-
-
-def some(rules: RuleTable, rows: slice) -> RuleTable:
-    return rules.select(np.arange(len(rules))[rows])
+PATTERNS, CONCLUSIONS, ROWS = 15, 3, 30  # on a page; shown for each pattern; on a page of one pattern's rules
+STALE = ("page", "rule", "pattern")  # after a filter changes
+FILTERS = ("head", "hops", "support", "confidence", "order")
+ORDERS = {
+    "rise": "First come the conclusions that most surely come more often after their pattern than before it. "
+    "Each pair of X and Y has one vote, so that one busy pair cannot make a rule.",
+    "confidence": "Sorted by the low end of each confidence's interval, so that 3 of 3 does not come first.",
+    "support": "Sorted by how often the conclusion bore the pattern out.",
+}
 
 
 def choose_head(name: str) -> None:
     url.change(**dict.fromkeys(STALE), head=name)
 
 
-def filters(source: Opened) -> RuleTable:
-    head, hops, support, confidence = st.columns([3, 1.6, 1.5, 2], gap="medium")
+def filters(source: Opened) -> tuple[RuleList, Order]:
+    head, hops, support, confidence, ordering = st.columns([3, 1.7, 1.5, 1.8, 1.6], gap="medium")
     relations = source.dataset.relations
     with head:
         search("Rules that predict", relations, url.text("head"), "head", choose_head, "Any relation", clearable=True)
     offered = sorted(set(source.rules.length.tolist()))
     lengths = [length for length in offered if str(length) in url.texts("hops")]
     hops.pills("Hops", offered, selection_mode="multi", **url.tie("hops", lengths, STALE))
-    # Flukes such as 4 of 4 would crowd the first page, unless there is little else.
-    least = min(url.number("support", 10 * (int((source.rules.support >= 10).sum()) >= 5)), 10**9)
+    least = min(url.number("support"), 10**9)
     support.number_input("Support at least", 0, step=5, **url.tie("support", least, STALE))
     percent = min(url.number("confidence"), 100)
     confidence.slider("Confidence at least", 0, 100, step=5, format="%d%%", **url.tie("confidence", percent, STALE))
-    return rulebook.filter_rules(source.rules, relations.ids.get(url.text("head")), lengths, least, percent / 100)
+    orders = [order for order in get_args(Order) if order != "rise" or source.census.has_rise]
+    order = url.choice(ordering.selectbox, "Order by", "order", orders, resets=STALE, format_func=str.title)
+    kept = rulebook.filter_rules(source.rules, relations.ids.get(url.text("head")), lengths, least, percent / 100)
+    return kept.ordered(order), order
 
 
-def listing(source: Opened, listed: RuleTable, frame: pd.DataFrame) -> None:
-    """The first rule listed is the selected one, until another is clicked."""
-    codes = [rule_code(*signature) for signature in rulebook.signatures(listed)]
-    chosen = url.text("rule") if read_rule(source) else codes[0]
-    lit = [row for row, code in enumerate(codes) if code == chosen]
-    table(frame, "rules", codes, lambda code: url.change(rule=code), lit, height=390)
+def codes_of(rules: RuleList) -> list[str]:
+    return [rule_code(*signature) for signature in rules.signatures()]
 
 
-def ranked(source: Opened, rules: RuleTable) -> RuleTable:
-    listed = some(rules, page_of(len(rules), "rule", 30))
-    listing(source, listed, rulebook.rules_table(source.dataset, listed)[["rule", "support", "confidence"]])
-    hint("Sorted by the low end of each confidence's interval, so that 3 of 3 does not outrank 263 of 412.")
-    downloads("rules", lambda: rulebook.rules_table(source.dataset, rules))
-    return listed
+def listing(source: Opened, frame: pd.DataFrame, picks: Sequence[dict[str, str | None]]) -> None:
+    """The first rule listed is the selected one, until another is clicked. A new list begins at its top."""
+    chosen = url.text("rule") if read_rule(source) else picks[0]["rule"]
+    lit = [row for row, pick in enumerate(picks) if pick == {"rule": chosen}]
+    key = f"rules {source.run.name} {[url.texts(name) for name in (*FILTERS, 'page', 'pattern', 'view')]}"
+    with st.container(key="rules"):
+        table(frame, f"rules {hash(key)}", picks, lambda pick: url.change(**pick), lit, height=440)
 
 
-def mapped(source: Opened, rules: RuleTable) -> RuleTable:
-    best = some(rules, slice(MAPPED))
-    codes = [rule_code(*signature) for signature in rulebook.signatures(best)]
-    picture = relations_picture(source.dataset, best, read_rule(source) or rulebook.signatures(best)[0], width=620)
-    graph(picture, "relations", "Which relations lead to which", lambda pick: url.change(rule=codes[pick["row"]]))
-    hint("Relations on the left lead to those on the right, in the best rules. Wider is more confident; click a link.")
-    drawn = best.select(picture.graph["rows"])
-    as_table("relation-links", lambda: rulebook.rules_table(source.dataset, drawn)[["rule", "support", "confidence"]])
-    return best
+def ranked(order: Order, source: Opened, rules: RuleList) -> RuleList:
+    """A few conclusions of each pattern, or all those of one."""
+    dataset, groups = source.dataset, {rule_code(0, body): rows for body, rows in rulebook.by_pattern(rules).items()}
+    if alone := groups.get(url.text("pattern")):
+        st.button("All patterns", "back", icon=":material/arrow_back:", type="tertiary", on_click=leave_pattern)
+        shown = [("", alone[page_of(len(alone), "conclusion", ROWS)])]
+    else:
+        shown = list(groups.items())[page_of(len(groups), "pattern", PATTERNS)]
+    figures = ["pairs", "before → after" if order == "rise" else "support", "confidence"][not dataset.clock :]
+    frames, picks = [], list[dict[str, str | None]]()
+    for pattern, rows in shown:
+        group = rules.select(np.array(rows[: CONCLUSIONS if pattern else None]))
+        frames.append(rulebook.group_table(dataset, group, figures))
+        picks += [{"rule": code} for code in codes_of(group)]
+        if more := len(rows) - len(group):
+            frames.append(pd.DataFrame({"rule": [f"… and {more:,} more: show them all"]}))
+            picks.append({"pattern": pattern, "page": None, "rule": None})
+    listing(
+        source, pd.concat(frames).astype({name: "Int64" for name in figures if name in ("pairs", "support")}), picks
+    )
+    hint(ORDERS[order])
+    downloads("rules", lambda: rulebook.rules_table(dataset, rules))
+    return rules.select(np.array(shown[0][1]))
 
 
-def moving(source: Opened, rules: RuleTable) -> RuleTable:
-    moved, frame = rulebook.movers(source.dataset, rules)
+def leave_pattern() -> None:
+    url.change(**dict.fromkeys(STALE))
+
+
+def mapped(source: Opened, rules: RuleList) -> RuleList:
+    leads, sight = Leads(source.dataset, rules), str([url.texts(name) for name in FILTERS])
+    picture = leads.best(read_rule(source) or rules.select(np.arange(1)).signatures()[0])
+
+    def choose(pick: dict[str, int]) -> None:
+        url.change(rule=rule_code((rule := rules[pick["row"]]).head, rule.body))
+
+    network(picture, "relations", "Which relations lead to which", choose, leads.expand, source.run.name + sight, sight)
+    hint("An arrow leads from a relation in a rule's pattern to its conclusion. Wider is more confident; click one.")
+    as_table("relation-links", lambda: rulebook.rules_table(source.dataset, leads.drawn())[["rule", "confidence"]])
+    return rules
+
+
+def moving(source: Opened, rules: RuleList) -> RuleList:
+    middle = (snapshots := rulebook.judged_snapshots(source.rules)) // 2
+    moved, frame = rulebook.movers(source.dataset, rules, middle)
     if not len(moved):
         say("None of these rules has moved by more than chance would explain.")
         return rules
-    listing(source, moved, frame)
-    middle = (snapshots := rules.examined.shape[1]) // 2
-    hint(f"Confidence up to snapshot {middle}, and from {middle + 1} to {snapshots}. The surest changes come first.")
+    listing(source, frame, [{"rule": code} for code in codes_of(moved)])
+    later = f"from {middle + 1} to {snapshots}" if snapshots > middle + 1 else f"in snapshot {snapshots}"
+    hint(f"Confidence up to snapshot {middle}, and {later}. Falls, then rises; the surest of each come first.")
     downloads("rule-changes", lambda: frame)
     return moved
 
 
-def planted(source: Opened, rules: RuleTable) -> RuleTable:
+def planted(source: Opened, rules: RuleList) -> RuleList:
     """All five, whatever the filters."""
-    mined, frame = rulebook.planted_table(source.dataset, source.counter)
-    listing(source, mined, frame)
-    hint(
-        "The demo is synthetic, and these rules were planted in it. Only training facts can confirm a rule, so the "
-        "confidence to expect is the planted probability times their share. No model is told any of this."
-    )
+    mined, frame = rulebook.planted_table(source.dataset, source.census)
+    listing(source, frame, [{"rule": code} for code in codes_of(mined)])
+    hint("The demo is synthetic, and these rules were planted in it with these probabilities. No model is told them.")
     downloads("planted-rules", lambda: frame)
     return mined
 
 
-def beside_the_rule(view: Callable[[Opened, RuleTable], RuleTable], source: Opened, rules: RuleTable) -> None:
+def beside_the_rule(view: Callable[[Opened, RuleList], RuleList], source: Opened, rules: RuleList) -> None:
     """A view returns the rules that it lists."""
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns([7, 6], gap="medium")
     with left:
-        if len(rules):
+        if len(rules) or view is planted:
             rules = view(source, rules)
         else:
-            say("No rule passes these filters." if len(source.rules) else "No pattern recurs in these facts.")
-    if chosen := read_rule(source) or next(iter(rulebook.signatures(some(rules, slice(1)))), None):
-        with right:
-            show_rule(source, *chosen)
+            say("No rule passes these filters." if len(source.rules) else why_no_rules(source.run))
+    chosen = read_rule(source)
+    with right:
+        if url.text("rule") and not chosen:
+            say("The link names a rule that this run's relations cannot make.", "problem")
+        elif chosen or len(rules):
+            show_rule(source, *chosen or (rules[0].head, rules[0].body))
 
 
 with header("What has it learned?"):
@@ -119,9 +156,12 @@ if run is None:
     st.stop()
 
 source = opened(run)
-rules = filters(source)
-views = {"Rules": ranked, "Which leads to which": mapped}
-if source.rules.examined.shape[1] > 1:
+with st.spinner("Counting the rules"):
+    snapshots = rulebook.judged_snapshots(source.rules)
+rules, order = filters(source)
+views: dict[str, Callable[[Opened, RuleList], RuleList]] = {"Rules": partial(ranked, order)}
+views["Which leads to which"] = mapped
+if snapshots > 1:
     views["Rising and falling"] = moving
 if rulebook.has_planted_rules(source.dataset):
     views["Planted and mined"] = planted

@@ -1,24 +1,28 @@
 """Pictures of rules: one as a chain, its drift, and which relations lead to which."""
 
-from statistics import fmean
+from collections.abc import Collection
+from itertools import islice
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..data.dataset import Dataset
-from ..insight.rulebook import signatures
-from ..insight.words import rule_letters, rule_words
-from ..rules.rule import Body, Rule, RuleTable
-from .railway import WIDTH, Hop, Lane, Stop, railway, wrap
+from ..insight.rule_sentences import confidence_words, rule_letters, rule_words
+from ..insight.words import counted
+from ..rules.listing import RuleList
+from ..rules.rule import Body, Rule
+from .explorable import Link, Network, Node, scattered
+from .railway import WIDTH, Hop, Lane, Stop, railway
 from .style import BLUE, chart
 
-_BOX, _ROW = 200, 46
+_FIRST_LINKS, _EXPANSION = 25, 8
 
 
 def rule_picture(dataset: Dataset, rule: Rule, width: int = WIDTH) -> "nx.DiGraph[str]":
     """The body as a chain, under its dashed head."""
-    stops = [Stop(letter) for letter in rule_letters(rule.head, rule.body)]
+    stops = [Stop(letter) for letter in rule_letters(rule.body)]
 
     def hop(step: int, caption: str, to: Stop) -> Hop:
         return Hop(dataset.relations[step // 2], caption if dataset.clock else "", to, bool(step % 2))
@@ -26,46 +30,49 @@ def rule_picture(dataset: Dataset, rule: Rule, width: int = WIDTH) -> "nx.DiGrap
     last = len(rule.body) - 1
     body = [hop(step, "first" if place == last else "next", stops[place + 1]) for place, step in enumerate(rule.body)]
     head = Hop(dataset.relations[rule.head // 2], "expected", stops[-1], bool(rule.head % 2), "predicted")
-    return railway(stops[0], [Lane([head]), Lane(body, rule.confidence / 2)], width)
+    return railway(stops[0], [Lane([head]), Lane(body, np.nan_to_num(rule.confidence) / 2)], width)
 
 
-def relations_picture(
-    dataset: Dataset, rules: RuleTable, selected: tuple[int, Body] | None = None, rows: int = 9, width: int = WIDTH
-) -> "nx.DiGraph[str]":
-    """Body relations on the left and heads on the right, for as many of the first rules as `rows` allow.
+class Leads:
+    """Which relations lead to which. A link, from a relation of a body to a head, is the first rule that has it."""
 
-    A link is as wide as the best rule that has it, and a click gives that rule's row.
-    """
-    links: dict[tuple[int, int], int] = {}
-    for row, (head, body) in enumerate(signatures(rules)):
-        wider = {(step // 2, head // 2): row for step in body} | links
-        if len(wider) <= 2 * rows and all(len(set(side)) <= rows for side in zip(*wider, strict=True)):
-            links = wider
-    heads = list(dict.fromkeys(head for _, head in sorted(links, key=links.__getitem__)))
-    bodies = sorted({body for body, _ in links}, key=lambda b: fmean(heads.index(h) for each, h in links if each == b))
-    height = _ROW * max(len(heads), len(bodies), 1)
-    graph: nx.DiGraph[str] = nx.DiGraph(width=width, height=height, rows=sorted(set(links.values())))
-    for side, relations, x, port in (("body", bodies, 0, _BOX), ("head", heads, width - _BOX, width - _BOX)):
-        for place, relation in enumerate(relations):
-            name, y = dataset.relations[relation], height * (place + 0.5) / len(relations)
-            look = {"group": "stop" if side == "body" else "end", "x": x + _BOX / 2, "y": y, "span": _BOX}
-            graph.add_node(f"{side} {relation}", label=wrap(name, _BOX - 24, 2), title=name, **look)
-            graph.add_node(f"{side} port {relation}", label="", group="port", x=port, y=y)
-    lit = [step // 2 for step in selected[1]] if selected else []
-    for (body_relation, head_relation), row in links.items():
-        rule = rules[row]
-        graph.add_edge(
-            f"body port {body_relation}",
-            f"head port {head_relation}",
-            width=1 + 7 * rule.confidence,
-            title=f"{rule_words(dataset, rule.head, rule.body)}\nConfidence {rule.confidence:.2f}",
-            stroke="fact",
-            arrow="to",
-            curved=True,
-            lit=selected is not None and head_relation == selected[0] // 2 and body_relation in lit,
-            pick={"row": row},
-        )
-    return graph
+    def __init__(self, dataset: Dataset, rules: RuleList) -> None:
+        self.dataset, self.rules, self.signatures = dataset, rules, rules.signatures()
+        self.rows: dict[tuple[int, int], int] = {}
+        for row, (head, body) in enumerate(self.signatures):
+            for step in body:
+                self.rows.setdefault((step // 2, head // 2), row)
+        # Links of rules that show no rise would crowd the first picture; an expansion still reaches them.
+        sure = [ends for ends, row in self.rows.items() if not rules.least_rise[row] <= 0]
+        self.first = list(islice(sure or self.rows, _FIRST_LINKS))
+
+    def drawn(self) -> RuleList:
+        return self.rules.select(np.unique([self.rows[ends] for ends in self.first]))
+
+    def best(self, selected: tuple[int, Body]) -> Network:
+        """The first links, and those of the selected rule."""
+        rows, lit = {ends: self.rows[ends] for ends in self.first}, None
+        if selected in self.signatures:
+            lit = self.signatures.index(selected)
+            rows |= {(step // 2, selected[0] // 2): lit for step in selected[1]}
+        links = [self._link(ends, row, row == lit) for ends, row in rows.items()]
+        nodes = [Node(each, self.dataset.relations[each], place=place) for each, place in scattered(links).items()]
+        words = f"{len(links)} of {counted(len(self.rows), 'link')}. Select a relation and expand it for more."
+        return Network(nodes, links, words=words if len(links) < len(self.rows) else "")
+
+    def expand(self, relation: int, shown: Collection[int], _: int | None) -> Network:
+        """The first links between a relation and those that are not on screen."""
+        names = self.dataset.relations
+        others = [ends for ends in self.rows if relation in ends and not set(ends) <= set(shown)]
+        links = [self._link(ends, self.rows[ends]) for ends in others[:_EXPANSION]]
+        nodes = [Node(each, names[each]) for each in {relation}.union(*others[:_EXPANSION])]
+        words = f"Added {len(links)} of {counted(len(others), 'link')} of {names[relation]} to other relations."
+        return Network(nodes, links, words=words if links else f"All that {names[relation]} is linked to is shown.")
+
+    def _link(self, ends: tuple[int, int], row: int, lit: bool = False) -> Link:
+        rule = self.rules[row]
+        title = f"{rule_words(self.dataset, rule.head, rule.body)}: {confidence_words(rule)}"
+        return Link(*ends, "", float(np.nan_to_num(rule.confidence)), title=title, pick={"row": row}, lit=lit)
 
 
 def drift_chart(drift: pd.DataFrame, height: int = 220) -> go.Figure:

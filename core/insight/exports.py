@@ -3,23 +3,25 @@
 import pandas as pd
 
 from ..runs.results import breakdown, results
+from ..runs.rules import listed_rules
 from ..runs.run import Run
 from ..runs.static.results import static_results
-from .progress import curves_table
-from .rulebook import filter_rules, rules_table
+from .progress import curves_table, transfer_table
+from .rulebook import rules_table
 from .static import tasks_table
 from .tables import breakdown_table, matrix_table, scores_table
 
 
 def run_tables(run: Run, snapshot: int | None = None) -> dict[str, pd.DataFrame]:
     """`snapshot` picks whose rules are listed."""
-    tables = {"rules": rules_table(run.dataset, filter_rules(run.rules(snapshot)))}
+    tables = {"rules": rules_table(run.dataset, listed_rules(run, snapshot))}
     if run.config.entry.static:
         return tables | {"tasks": tasks_table(static_results(run))}
     figures, report = results(run), breakdown(run)
     tables |= {
         "scores": scores_table(figures),
         "matrix": matrix_table(figures["matrix"], run.config.protocol),
+        "transfer": transfer_table(run),
         "curves": curves_table(run.events()),
         "calibration": pd.DataFrame(report["calibration"]),
     }

@@ -1,4 +1,4 @@
-"""Reading a run's rules: filters, drift across snapshots, and the demo's planted rules beside the mined ones."""
+"""Reading a run's rules: filters, groups, drift across snapshots, and the demo's planted rules beside their counts."""
 
 from collections.abc import Sequence
 
@@ -6,23 +6,25 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.demo import PLANTED, PlantedRule
-from ..data.splits import TRAIN
+from ..data.demo import CHANGE_DAY, PLANTED, PlantedRule
 from ..graph.facts import Floats, Ints
-from ..rules.counter import Occasion, RuleCounter
-from ..rules.rule import Body, RuleTable, wilson
-from .words import chain_words, fact_words, interval_words, rule_words
+from ..rules.census import Census
+from ..rules.counter import Occasion
+from ..rules.listing import RuleList
+from ..rules.rule import Body
+from .rule_sentences import conclusion_words, rule_words
+from .words import chain_words, fact_words, interval_words, percent
 
 
 def filter_rules(
-    rules: RuleTable,
+    rules: RuleList,
     head: int | None = None,
     lengths: Sequence[int] = (),
     support: int = 0,
     confidence: float = 0.0,
-) -> RuleTable:
-    """`head` is a relation, in either direction. A one-hop rule read from its other end is the same rule."""
-    kept = (rules.support >= support) & (rules.confidence >= confidence) & ((rules.length > 1) | (rules.head % 2 == 0))
+) -> RuleList:
+    """`head` is a relation, in either direction."""
+    kept = (rules.support >= support) & (np.nan_to_num(rules.confidence) >= confidence)
     if head is not None:
         kept &= rules.head // 2 == head
     if lengths:
@@ -30,54 +32,77 @@ def filter_rules(
     return rules.select(kept)
 
 
-def signatures(rules: RuleTable) -> list[tuple[int, Body]]:
-    """Each rule's head and body."""
-    columns = rules.head.tolist(), rules.body.tolist(), rules.length.tolist()
-    return [(head, tuple(body[:length])) for head, body, length in zip(*columns, strict=True)]
+def pattern_of(body: Body) -> Body:
+    """One hop is the same pattern from either end."""
+    return (body[0] & ~1,) if len(body) == 1 else body
 
 
-def rules_table(dataset: Dataset, rules: RuleTable) -> pd.DataFrame:
+def by_pattern(rules: RuleList) -> dict[Body, list[int]]:
+    """The rows of the rules that share each body. A group stands where its first rule does."""
+    groups: dict[Body, list[int]] = {}
+    for row, (_, body) in enumerate(rules.signatures()):
+        groups.setdefault(pattern_of(body), []).append(row)
+    return groups
+
+
+def rules_table(dataset: Dataset, rules: RuleList) -> pd.DataFrame:
+    counted = np.where(rules.body_support, 1, np.nan)
     return pd.DataFrame(
         {
-            "rule": [rule_words(dataset, *signature) for signature in signatures(rules)],
+            "rule": [rule_words(dataset, *signature) for signature in rules.signatures()],
             "head": [dataset.relations[head // 2] for head in rules.head],
             "hops": rules.length,
             "support": rules.support,
             "occasions": rules.body_support,
             "confidence": rules.confidence,
-            "lowest": rules.interval[0],
-            "highest": rules.interval[1],
+            "lowest": rules.interval[0] * counted,
+            "highest": rules.interval[1] * counted,
             "estimated": rules.coverage < 1,
         }
+        | ({"pairs": rules.pairs, "before": rules.before, "after": rules.after} if isinstance(rules, RuleList) else {})
     )
 
 
-def drift_table(rules: RuleTable, row: int = 0) -> pd.DataFrame:
+def group_table(dataset: Dataset, group: RuleList, figures: Sequence[str]) -> pd.DataFrame:
+    """Rules that share a body, which is said once. `figures` are columns of `rules_table`, or "before → after"."""
+    table = rules_table(dataset, group)
+    table.loc[1:, "rule"] = [f"… and that {conclusion_words(dataset, *each)}" for each in group.signatures()[1:]]
+    table["before → after"] = [
+        "" if np.isnan(before) else f"{percent(before)} → {percent(after)}"
+        for before, after in zip(group.before, group.after, strict=True)
+    ]
+    return table[["rule", *figures]]
+
+
+def drift_table(rules: RuleList, row: int = 0) -> pd.DataFrame:
     """One rule's confidence among the occasions of each snapshot that has any."""
-    snapshots = np.flatnonzero(rules.examined[row])
-    confirmed, examined = rules.confirmed[row, snapshots], rules.examined[row, snapshots]
-    lowest, highest = wilson(confirmed / examined, examined)
-    counts = {"snapshot": snapshots + 1, "confirmed": confirmed, "occasions examined": examined}
-    return pd.DataFrame(counts | {"confidence": confirmed / examined, "lowest": lowest, "highest": highest})
+    rule = rules.select(np.array([row]))
+    rows = [
+        (at + 1, rule.confirmed[0, at], rule.examined[0, at], *np.ravel(rule.during(slice(at, at + 1))))
+        for at in np.flatnonzero(rule.examined[0])
+    ]
+    return pd.DataFrame(
+        rows, columns=["snapshot", "confirmed", "occasions examined", "confidence", "lowest", "highest"]
+    )
 
 
-def movers(dataset: Dataset, rules: RuleTable, limit: int = 8) -> tuple[RuleTable, pd.DataFrame]:
-    """The rules that rose or fell most from the earlier half of the snapshots to the later.
+def judged_snapshots(rules: RuleList) -> int:
+    """The latest ones may hold no closed window."""
+    return len(np.trim_zeros(rules.examined.sum(axis=0), "b"))
 
-    They are ranked by the gap between the two halves' intervals, which chance alone seldom opens.
+
+def movers(dataset: Dataset, rules: RuleList, middle: int, limit: int = 8) -> tuple[RuleList, pd.DataFrame]:
+    """The rules that rose or fell most from the first `middle` snapshots to the others.
+
+    They are ranked by the gap between the two intervals, which chance alone seldom opens.
     """
 
-    def half(columns: slice) -> tuple[Floats, Floats, Floats]:
-        examined = rules.examined[:, columns].sum(axis=1)
-        confidence = rules.confirmed[:, columns].sum(axis=1) / np.maximum(examined, 1)
-        return confidence, *wilson(confidence, examined)
-
     def widest(gap: Floats) -> Ints:
-        return np.argsort(-gap, kind="stable")[: min(limit, int(np.count_nonzero(gap > 0)))]
+        return np.argsort(-gap, kind="stable")[: min(limit, int(np.count_nonzero(gap > 1e-9)))]
 
-    middle = rules.examined.shape[1] // 2
-    (earlier, low_before, high_before), (later, low_after, high_after) = half(slice(middle)), half(slice(middle, None))
-    rows = np.concatenate([widest(low_before - high_after), widest(low_after - high_before)])
+    earlier, low_earlier, high_earlier = rules.during(slice(middle))
+    later, low_later, high_later = rules.during(slice(middle, None))
+    rows = np.concatenate([widest(low_earlier - high_later), widest(low_later - high_earlier)])
     moved = rules.select(rows)
     table = rules_table(dataset, moved)[["rule"]].assign(
         moved=np.where(later[rows] > earlier[rows], "▲ rose", "▼ fell"), earlier=earlier[rows], later=later[rows]
@@ -107,23 +132,23 @@ def has_planted_rules(dataset: Dataset) -> bool:
     return dataset.name == "demo" and names <= dataset.relations.ids.keys()
 
 
-def planted_table(dataset: Dataset, counter: RuleCounter) -> tuple[RuleTable, pd.DataFrame]:
-    """A confirming fact counts only if it is a training fact, so the planted probability shrinks by their share."""
+def planted_table(dataset: Dataset, census: Census) -> tuple[RuleList, pd.DataFrame]:
+    """The rule that changes has a row for the snapshots before its change, and one for those after."""
     wanted = [planted_signature(dataset, planted) for planted in PLANTED]
-    mined = counter.table([(body, [head]) for head, body in wanted])
-    starts, rows = dataset.starts[: mined.examined.shape[1]], []
-    # Under forecast, whole days are held out, so an occasion's confirmation is nearly always kept with it.
-    visible = np.mean(dataset.split == TRAIN) if dataset.protocol == "completion" else 1.0
+    rules = census.table([(body, [head]) for head, body in wanted])
+    change, day = dataset.snapshot_at(CHANGE_DAY), dataset.label(CHANGE_DAY)
+    owners, rows = [], []
     for row, planted in enumerate(PLANTED):
-        chance = np.average([planted.probability_at(start) for start in starts], weights=mined.examined[row] + 1e-9)
-        later = "" if planted.later_probability is None else f", then {planted.later_probability:.2f}"
-        rows.append(
-            {
-                "rule": rule_words(dataset, *wanted[row]),
-                "planted": f"{planted.probability:.2f}{later}",
-                "expected": float(chance * visible),
-                "mined": mined[row].confidence,
-                "95% interval": interval_words(mined[row].interval),
-            }
-        )
-    return mined, pd.DataFrame(rows)
+        spells = [("", planted.probability, slice(None))]
+        if planted.later_probability is not None:
+            spells = [
+                (f"\nbefore {day}", planted.probability, slice(change)),
+                (f"\nfrom {day}", planted.later_probability, slice(change, None)),
+            ]
+        for when, probability, snapshots in spells:
+            mined, *interval = (float(column[row]) for column in rules.during(snapshots))
+            if not np.isnan(mined):
+                owners.append(row)
+                rows.append((rule_words(dataset, *wanted[row]) + when, probability, mined, interval_words(interval)))
+    table = pd.DataFrame(rows, columns=["rule", "planted", "mined", "95% interval"])
+    return rules.select(np.array(owners, dtype=np.int64)), table

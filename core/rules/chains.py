@@ -15,6 +15,7 @@ from ..graph.kernel import inlined, inner, kernel, lean, wide
 
 _NO_FACT = -1
 _SEARCH_COST = 4  # a binary search, in edges read
+_LISTING_EFFORT = 2_000_000
 
 
 class Chains(NamedTuple):
@@ -174,18 +175,20 @@ def tally(chains: Chains, scratch: Scratch, body: Ints, effort: int) -> float:
 
 
 @kernel
-def list_occasions(chains: Chains, scratch: Scratch, body: Ints, head: int, found: Ints, effort: int) -> Ints:
-    """Fill found [2, limit, 3] with (x, y, t1) that `head` did not and did confirm. Returns both counts."""
+def list_occasions(chains: Chains, scratch: Scratch, body: Ints, head: int, last: int, found: Ints) -> Ints:
+    """Fill found [2, limit, 3] with (x, y, t1 <= last) that `head` did not and did confirm. Returns both counts."""
     counts = np.zeros(2, dtype=np.int64)
     scratch.counters[1] = 0
     first = chains.first_start[body[0]]
     starts = chains.first_start[body[0] + 1] - first
     offset, stride = shuffled(body, starts)
     for visit in range(starts):
-        if min(counts[0], counts[1]) == found.shape[1] or scratch.counters[1] > effort:
+        if min(counts[0], counts[1]) == found.shape[1] or scratch.counters[1] > _LISTING_EFFORT:
             break
         start = first + (offset + visit * stride) % starts
         key = chains.by_relation.key[chains.starts[start]]
+        if time_of(key) > last:
+            continue
         for place in range(find_targets(chains, scratch, body, start)):
             y, side = scratch.targets[place], 0
             for other in range(find_heads(chains, scratch, body, start, y)):

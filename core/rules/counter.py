@@ -8,15 +8,15 @@ import numba
 import numpy as np
 
 from ..graph.facts import Edge, Floats, Ints
-from ..graph.index import span
+from ..graph.index import MAX_TIME, span
 from ..graph.kernel import kernel
 from ..graph.view import View
 from .chains import Chains, Scratch, body_hash, list_occasions, tally
-from .rule import NO_STEP, Body, Rule, RuleTable
+from .rule import NO_STEP, Body, Rule, RuleTable, padded
 
 SMALL_GRAPH = 5_000  # facts; up to here every count is exact
 FEW_OCCASIONS = 5  # a body with fewer earns no reward
-_EFFORT, _REWARD_EFFORT, _LISTING_EFFORT, _EXACT = 4_000, 400, 2_000_000, 1 << 60
+_EFFORT, _REWARD_EFFORT, EXACT = 4_000, 400, 1 << 60
 
 
 @dataclass(frozen=True)
@@ -41,23 +41,20 @@ class RuleCounter:
 
     def table(self, wanted: Iterable[tuple[Body, Sequence[int] | None]]) -> RuleTable:
         """Count each body once, for the heads given with it or, given None, all that ever confirm it."""
-        scratch, snapshots = self._scratch(), len(self._snapshot_starts)
+        scratch, snapshots = self.scratch(), len(self._snapshot_starts)
         heads, confirmed = [np.empty(0, dtype=np.int64)], [np.empty((0, snapshots), dtype=np.int64)]
         bodies, examined, coverage = [], [], []
         for body, chosen in wanted:
             steps = np.array(body, dtype=np.int64)
-            coverage.append(tally(self._chains, scratch, steps, _EXACT if self._exact else _EFFORT))
+            coverage.append(tally(self.chains, scratch, steps, EXACT if self._exact else _EFFORT))
             heads.append(np.flatnonzero(scratch.confirmed.any(axis=1)) if chosen is None else np.array(chosen))
             confirmed.append(scratch.confirmed[heads[-1]])
             examined.append(scratch.examined.copy())
             bodies.append(body)
-        padded = np.full((len(bodies), max(map(len, bodies), default=1)), NO_STEP, dtype=np.int64)
-        for row, body in zip(padded, bodies, strict=True):
-            row[: len(body)] = body
         owner = np.repeat(np.arange(len(bodies)), [len(chosen) for chosen in heads[1:]])
         return RuleTable(
             head=np.concatenate(heads),
-            body=padded[owner],
+            body=padded(bodies)[owner],
             confirmed=np.concatenate(confirmed),
             examined=np.array(examined, dtype=np.int64).reshape(-1, snapshots)[owner],
             coverage=np.array(coverage, dtype=np.float64)[owner],
@@ -68,14 +65,14 @@ class RuleCounter:
 
         Training meets far more bodies than anyone reads, so it takes smaller samples than `table`.
         """
-        effort = _EXACT if self._exact else _REWARD_EFFORT
-        return _rewards(self._chains, *self._reward_state, heads, walks, effort)
+        effort = EXACT if self._exact else _REWARD_EFFORT
+        return _rewards(self.chains, *self._reward_state, heads, walks, effort)
 
-    def occasions(self, head: int, body: Body, limit: int = 5) -> list[Occasion]:
-        """Up to `limit` occasions that the head confirmed, then as many that it did not."""
+    def occasions(self, head: int, body: Body, limit: int = 5, last: int = MAX_TIME) -> list[Occasion]:
+        """Up to `limit` occasions, none after time `last`, that the head confirmed, then as many that it did not."""
         found = np.empty((2, limit, 3), dtype=np.int64)
         steps = np.array(body, dtype=np.int64)
-        counts = list_occasions(self._chains, self._scratch(), steps, head, found, _LISTING_EFFORT)
+        counts = list_occasions(self.chains, self.scratch(), steps, head, last, found)
         rows = [row for side in (1, 0) for row in found[side, : counts[side]].tolist()]
         return [self._occasion(head, body, *row) for row in rows]
 
@@ -111,7 +108,7 @@ class RuleCounter:
         return [self.view.edge(number) for number in numbers[::-1]]
 
     @cached_property
-    def _chains(self) -> Chains:
+    def chains(self) -> Chains:
         index = self.view.by_relation
         is_start = np.ones(len(index.key) + 1, dtype=np.bool_)
         is_start[1:-1] = (np.diff(index.key) != 0) | (np.diff(index.relation) != 0)
@@ -127,7 +124,7 @@ class RuleCounter:
             self.view.same_time,
         )
 
-    def _scratch(self) -> Scratch:
+    def scratch(self) -> Scratch:
         """A fresh one for each call, because the app's tabs share a counter."""
         entities, heads, snapshots = self.view.entities, 2 * self.view.relations, len(self._snapshot_starts)
         longest = int(np.diff(self.view.by_relation.offsets).max())
@@ -136,7 +133,7 @@ class RuleCounter:
 
     @cached_property
     def _reward_state(self) -> tuple[Scratch, dict[int, float]]:
-        return self._scratch(), _new_cache()
+        return self.scratch(), _new_cache()
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Which rules are worth listing: every one-hop rule, and the longer bodies that often precede a head."""
+"""Which rules are worth counting: every one-hop rule, and the longer bodies that often precede a head."""
 
 from collections import defaultdict
 
@@ -24,16 +24,19 @@ def mine_rules(counter: RuleCounter, bodies_per_head: int | None = None) -> Rule
 
 
 def _mine(counter: RuleCounter, bodies_per_head: int | None) -> RuleTable:
-    view = counter.view
+    table = counter.table(candidates(counter.view, counter.window, bodies_per_head).items())
+    return table.select(table.confirmed.sum(axis=1) >= MIN_SUPPORT).best_first()
+
+
+def candidates(view: View, window: int, bodies_per_head: int | None = None) -> dict[Body, list[int] | None]:
+    """Bodies, each with the heads to count it for. None stands for every head."""
     heads: dict[Body, list[int]] = defaultdict(list)
     random = np.random.default_rng(0)
     keep = bodies_per_head or int(np.clip(_MOST_BODIES // (4 * view.relations), 1, 20))
     for length in (2, 3):
-        for head, *body in _commonest(_probe(view, counter.window, length, random), keep).tolist():
+        for head, *body in _commonest(_probe(view, window, length, random), keep).tolist():
             heads[tuple(body)].append(head)
-    one_hop = [((relation,), None) for relation in range(2 * view.relations)]
-    table = counter.table([*one_hop, *heads.items()])
-    return table.select(table.confirmed.sum(axis=1) >= MIN_SUPPORT).best_first()
+    return {**{(relation,): None for relation in range(2 * view.relations)}, **heads}
 
 
 def _probe(view: View, window: int, length: int, random: np.random.Generator) -> Ints:

@@ -1,11 +1,12 @@
 """A rule with its counts, and a table of them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +16,12 @@ from ..storage import load_arrays, save_arrays
 
 Body = tuple[int, ...]  # directed relations in walk order, the most recent first
 NO_STEP = -1  # pads a body in an array
+Z = 1.959964  # standard errors on each side of a 95% interval
 
 
 def wilson(confidence: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
     """The 95% Wilson interval; (0, 1) with no trials."""
-    p, n, z = np.asarray(confidence, dtype=np.float64), np.asarray(trials, dtype=np.float64), 1.959964
+    p, n, z = np.asarray(confidence, dtype=np.float64), np.asarray(trials, dtype=np.float64), Z
     centre = (n * p + z**2 / 2) / (n + z**2)
     half = z * np.sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
     return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
@@ -32,23 +34,39 @@ def body_of(chain: Sequence[Edge], time: int, window: int) -> Body | None:
     return tuple(edge.relation for edge in chain) if chain and in_order else None
 
 
+def padded(bodies: Sequence[Body]) -> Ints:
+    rows = np.full((len(bodies), max(map(len, bodies), default=1)), NO_STEP, dtype=np.int64)
+    for row, body in zip(rows, bodies, strict=True):
+        row[: len(body)] = body
+    return rows
+
+
 @dataclass(frozen=True)
 class Rule:
-    """head <= body: of `body_support` occasions of the body, the head followed in `support`."""
+    """head <= body: of `body_support` occasions of the body whose window has closed, the head followed in `support`."""
 
     head: int
     body: Body
     support: int
     body_support: int
-    confidence: float
     interval: tuple[float, float]
     estimated: bool  # the counts are scaled up from a sample
+    recent: int = 0  # further occasions, whose window is still open
+    pairs: int = 0
+    before: float | None = None  # the share of a pair's occasions that the head preceded, on average
+    after: float | None = None
+
+    @property
+    def confidence(self) -> float:
+        """NaN until a window has closed."""
+        return self.support / self.body_support if self.body_support else math.nan
 
     def to_json(self, relations: Sequence[str]) -> dict[str, Any]:
         def named(relation: int) -> dict[str, Any]:
             return {"relation": relations[relation // 2], "inverse": bool(relation % 2)}
 
-        return vars(self) | {"head": named(self.head), "body": [named(step) for step in self.body]}
+        names = {"head": named(self.head), "body": [named(step) for step in self.body]}
+        return vars(self) | names | {"confidence": self.confidence if self.body_support else None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +111,19 @@ class RuleTable:
             body=tuple(self.body[row, : self.length[row]].tolist()),
             support=int(self.support[row]),
             body_support=int(self.body_support[row]),
-            confidence=float(self.confidence[row]),
             interval=(float(self.interval[0][row]), float(self.interval[1][row])),
             estimated=bool(self.coverage[row] < 1),
         )
 
-    def select(self, rows: Ints | Mask) -> "RuleTable":
-        return RuleTable(*(getattr(self, column.name)[rows] for column in fields(self)))
+    def signatures(self) -> list[tuple[int, Body]]:
+        """Each rule's head and body."""
+        columns = self.head.tolist(), self.body.tolist(), self.length.tolist()
+        return [(head, tuple(body[:length])) for head, body, length in zip(*columns, strict=True)]
 
-    def best_first(self) -> "RuleTable":
+    def select(self, rows: Ints | Mask) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def best_first(self) -> Self:
         """By the interval's lower end, so that 3 of 3 does not outrank 263 of 412."""
         return self.select(np.lexsort((self.length, -self.interval[0])))
 
@@ -109,5 +131,5 @@ class RuleTable:
         save_arrays(path, {column.name: getattr(self, column.name) for column in fields(self)})
 
     @classmethod
-    def load(cls, path: Path) -> "RuleTable":
+    def load(cls, path: Path) -> Self:
         return cls(**load_arrays(path))

@@ -9,11 +9,12 @@ from weakref import WeakSet
 
 from core.graph.facts import Fact
 from core.insight.starters import Starter, starting_queries
-from core.rules.counter import RuleCounter
-from core.rules.rule import RuleTable
+from core.rules.census import Census
+from core.rules.listing import RuleList
 from core.runs.prediction import Prediction
 from core.runs.results import breakdown
-from core.runs.run import Run, rule_counter
+from core.runs.rules import census, listed_rules
+from core.runs.run import Run
 from core.runs.static.findings import Findings
 
 if TYPE_CHECKING:
@@ -59,12 +60,12 @@ class Opened:
         return starting_queries(self.predictor)
 
     @cached_property
-    def rules(self) -> RuleTable:
-        return self.run.rules()
+    def rules(self) -> RuleList:
+        return listed_rules(self.run)
 
     @cached_property
-    def counter(self) -> RuleCounter:
-        return rule_counter(self.dataset, self.run.checked_snapshot(None), self.window)
+    def census(self) -> Census:
+        return census(self.run, self.run.checked_snapshot(None))
 
 
 @cache
@@ -92,7 +93,7 @@ def close_all() -> None:
     Tabs' callbacks still hold the objects, so each is emptied, and works things out again if it is asked.
     """
     for each in list(_EVERY_OPENED):
-        for name in ("predictor", "predict", "counter"):
+        for name in ("predictor", "predict", "census"):
             vars(each).pop(name, None)
     gc.collect()
 

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from core.data.demo import PLANTED, demo_world
@@ -13,10 +14,11 @@ from core.graph.facts import Edge
 from core.graph.view import View
 from core.insight import lesson
 from core.insight.history import history, snapshots_table
-from core.insight.rulebook import occasions_table, planted_table
+from core.insight.rule_sentences import record_words, rule_words
+from core.insight.rulebook import occasions_table, planted_signature
 from core.insight.tables import facts_table
-from core.insight.words import counted, question, record_words, rule_words, when
-from core.rules.counter import RuleCounter
+from core.insight.words import counted, question, when
+from core.rules.census import Census
 
 from .. import url
 from ..components import as_table, chart, graph, table
@@ -160,15 +162,13 @@ def counting(words: Any, stage: Any) -> None:
         try_this("Shrink the window to a day, and see confirmations arrive too late to count.")
         head = url.choice(st.selectbox, "A rule that predicts", "head", [rule.head for rule in PLANTED])
         window = _slider("Window T, in days", "window", 2 * dataset.window, dataset.window)
-    counter, row = RuleCounter(training_view(), window, dataset.starts), [rule.head for rule in PLANTED].index(head)
-    mined, frame = planted_table(dataset, counter)
-    rule = mined[row]
+    planted = next(rule for rule in PLANTED if rule.head == head)
+    census = Census(dataset.view_of(dataset.snapshots - 1, np.ones(len(dataset.facts), dtype=np.bool_)), window)
+    rule = census.rule(*planted_signature(dataset, planted))
     with stage:
         sentence = rule_words(dataset, rule.head, rule.body)
         say(f"{sentence}. {record_words(dataset, rule, window)}", "reading")
         graph(rule_picture(dataset, rule, WIDTH), "rule", sentence)
-        table(occasions_table(dataset, counter.occasions(rule.head, rule.body, 2)), "occasions")
-        hint(
-            f"It was planted with probability {frame['planted'][row]}. Two facts in five are hidden for validation "
-            f"and testing and confirm nothing, so with a wide enough window expect about {frame['expected'][row]:.2f}."
-        )
+        table(occasions_table(dataset, census.occasions(rule.head, rule.body, 2)), "occasions")
+        later = f", and {planted.later_probability} from half way" if planted.later_probability else ""
+        hint(f"It was planted with probability {planted.probability}{later}.")

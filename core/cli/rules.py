@@ -1,0 +1,49 @@
+"""The command that lists a run's rules."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+from .output import Json, RunName, from_one, print_json, print_table
+
+commands = typer.Typer()
+
+
+@commands.command()
+def rules(
+    run: RunName,
+    head: Annotated[str | None, typer.Option(help="Only the rules for this relation.")] = None,
+    order: Annotated[
+        Literal["rise", "confidence", "support"],
+        typer.Option(help="Rise is how much more often the head comes after the body than before it."),
+    ] = "rise",
+    top: Annotated[int | None, typer.Option(min=1, help="Default: 30, or all with --json.")] = None,
+    snapshot: Annotated[int | None, typer.Option(min=1, help="Count up to this snapshot's end. Default: all.")] = None,
+    json: Json = False,
+) -> None:
+    """List the rules that a run's facts follow."""
+    from ..runs.library import find_run
+    from ..runs.rules import listed_rules, why_no_rules
+
+    found = find_run(run)
+    table, relations = listed_rules(found, from_one(snapshot), head, order), found.dataset.relations
+    listed = [table[row].to_json(relations) for row in range(len(table))[: top or (None if json else 30)]]
+    if json:
+        print_json({"rules": listed})
+    elif listed:
+        columns = ["Confidence", "Support", "Of", "Pairs", "Before", "After", "Head", "Body, latest step first"]
+        print_table(columns, map(_row, listed))
+    else:
+        print(f"No rule predicts {head}." if head else why_no_rules(found))
+
+
+def _row(rule: dict[str, Any]) -> list[object]:
+    def words(step: dict[str, Any]) -> str:
+        return f"<-[{step['relation']}]-" if step["inverse"] else f"-[{step['relation']}]->"
+
+    return [
+        f"{'~' * rule['estimated']}{rule['confidence']:.3f}" if rule["body_support"] else "too early",
+        *(rule[key] for key in ("support", "body_support", "pairs", "before", "after")),
+        f"X {words(rule['head'])} Y",
+        f"X {' * '.join(map(words, rule['body']))} Y",
+    ]

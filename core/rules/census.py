@@ -1,0 +1,116 @@
+"""Any rule's record as a person reads it: counted on all facts, and only where its window has closed."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..graph.facts import TIME, Floats, Ints
+from ..graph.view import View
+from .chains import Scratch, tally
+from .counter import EXACT, SMALL_GRAPH, Occasion, RuleCounter
+from .listing import RuleList
+from .mining import MIN_SUPPORT, candidates
+from .pairs import poll, sample, sources_of
+from .rule import Body, Rule, padded
+
+_EFFORTS = (6_000, 100_000, EXACT)  # each is tried if the one before met too few occasions
+_ENOUGH = 50
+
+
+class _Votes(NamedTuple):
+    """One body's, in the terms of `RuleList`."""
+
+    crowding: Floats  # [snapshots + 1]
+    voters: int
+    pairs: int
+    shares: Floats  # [3, directed relations]: before, after, and the square of their difference
+
+
+class Census:
+    """Counts on a view of all facts so far. `window` is T, and 0 in a static graph, whose windows are all closed."""
+
+    def __init__(self, view: View, window: int, snapshot_starts: Sequence[int] = (0,)) -> None:
+        self.view, self.window = view, window
+        self._first, self._last_closed = int(view.facts[0, TIME]), int(view.facts[-1, TIME]) - window
+        # Each snapshot's closed windows, and then all the open ones.
+        self.periods = [min(start, self._last_closed + 1) for start in (*snapshot_starts, self._last_closed + 1)]
+        self.counter = RuleCounter(view, window, self.periods)
+        self._sources = cache(partial(sources_of, self.counter.chains, last=self._last_closed))
+
+    @property
+    def has_rise(self) -> bool:
+        """Whether any time has T of the data on each side. An unseen past would pass for a rise."""
+        return self._first < self._first + self.window <= self._last_closed
+
+    def rule(self, head: int, body: Body) -> Rule:
+        return self.table([(body, [head])])[0]
+
+    def occasions(self, head: int, body: Body, limit: int) -> list[Occasion]:
+        """Some that the head confirmed, then some that it did not. An open window cannot be said to have failed."""
+        closed = self.counter.occasions(head, body, limit, self._last_closed)
+        return closed or [each for each in self.counter.occasions(head, body, limit) if each.confirmation]
+
+    def mine(self) -> RuleList:
+        """The rules that have held twice, however lately. One hop read from its other end is the same rule."""
+        wanted = candidates(self.view, self.window).items()
+        rules = self.table(((body, heads) for body, heads in wanted if heads or body[0] % 2 == 0), MIN_SUPPORT)
+        mirrored = (rules.length == 1) & (rules.head % 2 == 1)
+        rules.head[mirrored] ^= 1
+        rules.body[mirrored, 0] ^= 1
+        return rules
+
+    def table(self, wanted: Iterable[tuple[Body, Sequence[int] | None]], least: int = 0) -> RuleList:
+        """Each body with those of its heads, or given None of all heads, that have confirmed it `least` times."""
+        scratch, periods = self.counter.scratch(), len(self.periods)
+        heads, confirmed, shares = [np.empty(0, np.int64)], [np.empty((0, periods), np.int64)], [np.empty((3, 0))]
+        bodies, examined, coverage, votes = [], [], [], []
+        for body, chosen in wanted:
+            steps = np.array(body, dtype=np.int64)
+            share = self._tally(scratch, steps)
+            offered = np.arange(len(scratch.heads)) if chosen is None else np.array(chosen)
+            if len(kept := offered[scratch.confirmed[offered].sum(axis=1) >= least]):
+                bodies.append(body)
+                heads.append(kept)
+                coverage.append(share)
+                confirmed.append(scratch.confirmed[kept])
+                examined.append(scratch.examined.copy())
+                votes.append(self._poll(scratch, steps, share))
+                shares.append(votes[-1].shares[:, kept])
+        owner = np.repeat(np.arange(len(bodies)), [len(kept) for kept in heads[1:]])
+        held, met = np.concatenate(confirmed), np.array(examined, dtype=np.int64).reshape(-1, periods)[owner]
+        before, after, squared_rise = np.concatenate(shares, axis=1)
+        return RuleList(
+            head=np.concatenate(heads),
+            body=padded(bodies)[owner],
+            confirmed=held[:, :-1],
+            examined=met[:, :-1],
+            coverage=np.array(coverage, dtype=np.float64)[owner],
+            recent=np.column_stack([met[:, -1], held[:, -1]]),
+            crowding=np.reshape([each.crowding for each in votes], (-1, periods))[owner],
+            voters=np.array([each.voters for each in votes], dtype=np.int64)[owner],
+            pairs=np.array([each.pairs for each in votes], dtype=np.int64)[owner],
+            before=before,
+            after=after,
+            squared_rise=squared_rise,
+        )
+
+    def _tally(self, scratch: Scratch, body: Ints) -> float:
+        """Fill scratch.examined and scratch.confirmed. Returns the share of starts examined."""
+        judged = slice(-1 if self._first <= self._last_closed else None)
+        for effort in _EFFORTS if len(self.view.facts) > 2 * SMALL_GRAPH else [EXACT]:
+            coverage = tally(self.counter.chains, scratch, body, effort)
+            if coverage == 1 or scratch.examined[judged].sum() >= _ENOUGH:
+                break
+        return coverage
+
+    def _poll(self, scratch: Scratch, body: Ints, coverage: float) -> _Votes:
+        sources = self._sources(int(body[0]))
+        asked = sources if coverage == 1 else sample(sources, 2 * coverage, body)
+        since = self._first + self.window * self.has_rise
+        voters, votes, (occasions, others) = poll(self.counter.chains, scratch, body, asked, since)
+        # Rounded, so that a rule and its mirror image agree whatever the order of the additions.
+        shares = (votes / voters).round(12) if voters and self.has_rise else np.full_like(votes, np.nan)
+        crowding = 1 + others / np.maximum(occasions, 1)
+        return _Votes(crowding, voters, round(voters * len(sources.size) / max(len(asked.size), 1)), shares)
