@@ -84,9 +84,8 @@ def ranked(order: Order, source: Opened, rules: RuleList) -> RuleList:
         if more := len(rows) - len(group):
             frames.append(pd.DataFrame({"rule": [f"… and {more:,} more: show them all"]}))
             picks.append({"pattern": pattern, "page": None, "rule": None})
-    listing(
-        source, pd.concat(frames).astype({name: "Int64" for name in figures if name in ("pairs", "support")}), picks
-    )
+    counts = {name: "Int64" for name in figures if name in ("pairs", "support")}  # blank cells would make them floats
+    listing(source, pd.concat(frames).astype(counts), picks)
     hint(ORDERS[order])
     downloads("rules", lambda: rulebook.rules_table(dataset, rules))
     return rules.select(np.array(shown[0][1]))

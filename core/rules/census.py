@@ -107,7 +107,7 @@ class Census:
 
     def _poll(self, scratch: Scratch, body: Ints, coverage: float) -> _Votes:
         sources = self._sources(int(body[0]))
-        asked = sources if coverage == 1 else sample(sources, 2 * coverage, body)
+        asked = sources if coverage == 1 else sample(sources, 3 * coverage, body)
         since = self._first + self.window * self.has_rise
         voters, votes, (occasions, others) = poll(self.counter.chains, scratch, body, asked, since)
         # Rounded, so that a rule and its mirror image agree whatever the order of the additions.

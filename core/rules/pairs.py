@@ -9,7 +9,7 @@ from ..graph.index import bisect, minor_of, span, time_of
 from ..graph.kernel import inlined, kernel, wide
 from .chains import Chains, Scratch, find_heads, find_targets
 
-_FEWEST_SOURCES = 8
+_FEWEST_SOURCES = 4
 _GOLDEN = 0.6180339887
 
 

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 
 from core.runs.results import results
+from core.runs.rules import listed_rules
 from tests.support import command, command_json
 
 
@@ -11,7 +12,7 @@ def test_a_runs_tables_and_no_overwriting(trained, tmp_path):
     files = command_json("export", run.folder, "--out", tmp_path / "tables")["files"]
     assert str(tmp_path / "tables" / "by-novelty.csv") in files
     assert pd.read_csv(tmp_path / "tables" / "scores.csv")["mrr"][0] == results(run)["mrr"]
-    assert pd.read_csv(tmp_path / "tables" / "rules.csv")["support"][0] == run.rules()[0].support
+    assert pd.read_csv(tmp_path / "tables" / "rules.csv")["support"][0] == listed_rules(run)[0].support
     again = command("export", run.folder, "--out", tmp_path / "tables")
     assert again.returncode and "already exists" in again.stderr
 

@@ -100,9 +100,8 @@ def test_each_one_hop_rule_is_listed_from_one_end_with_the_counts_of_either():
     listed = {key: rules[row] for row, key in enumerate(rules.signatures()) if len(key[1]) == 1}
     assert sorted(listed) == [(head, (step,)) for head in (0, 2, 4) for step in range(6)]
     for (head, (step,)), rule in listed.items():
-        assert (
-            rule == census.rule(head, (step,)) == replace(census.rule(head ^ 1, (step ^ 1,)), head=head, body=(step,))
-        )
+        mirrored = census.rule(head ^ 1, (step ^ 1,))
+        assert rule == census.rule(head, (step,)) == replace(mirrored, head=head, body=(step,))
 
 
 def test_a_sample_is_near_the_exact_count_whatever_the_order_of_calls(monkeypatch):

@@ -50,11 +50,11 @@ def small_counter(seed, protocol, times=12):
 @given(st.integers(0, 99), protocols, st.integers(0, 3), bodies, st.sampled_from([3, 12]))
 def test_counts_match_brute_force(seed, protocol, head, body, times):
     counter = small_counter(seed, protocol, times)
-    expected, rule = brute_force(counter.view, 2, head, body), counter.rule(head, body)
-    assert (rule.support, rule.body_support, rule.estimated) == (sum(expected.values()), len(expected), False)
+    expected, rule = brute_force(counter.view, 2, head, body), counter.table([(body, [head])])
+    assert (rule.support[0], rule.body_support[0], rule.coverage[0]) == (sum(expected.values()), len(expected), 1)
 
     waiting = np.array([[body[0], NO_STEP, *body[1:]]])
-    earned = rule.confidence if rule.body_support >= FEW_OCCASIONS else 0
+    earned = rule.confidence[0] if rule.body_support[0] >= FEW_OCCASIONS else 0
     assert counter.rewards(np.array([head]), waiting)[0] == pytest.approx(earned)
 
 
@@ -82,15 +82,18 @@ def test_a_walk_that_never_moves_earns_nothing():
 
 def test_a_sample_is_near_the_exact_count_whatever_the_order_of_calls(monkeypatch):
     view = random_dataset(facts=30_000, entities=100, relations=2, times=60).training_view(1)
+
+    def counted(counter, body):
+        return counter.table([(body, [0])])
+
     first, second = RuleCounter(view, 4), RuleCounter(view, 4)
-    second.rule(1, (2, 2))
-    sampled = first.rule(0, (1, 2))
-    assert sampled == second.rule(0, (1, 2))
-    assert sampled.estimated
-    assert not first.rule(0, (1,)).estimated
+    counted(second, (2, 2))
+    sampled, again = counted(first, (1, 2)), counted(second, (1, 2))
+    assert (sampled.support, sampled.body_support) == (again.support, again.body_support)
+    assert sampled.coverage < 1 == counted(first, (1,)).coverage
 
     monkeypatch.setattr("core.rules.counter.SMALL_GRAPH", 10**9)
-    exact = RuleCounter(view, 4).rule(0, (1, 2))
+    exact = counted(RuleCounter(view, 4), (1, 2))
     assert sampled.interval[0] < exact.confidence < sampled.interval[1]
     assert sampled.body_support == pytest.approx(exact.body_support, rel=0.15)
 
@@ -106,4 +109,4 @@ def test_each_planted_rule_is_among_the_top_three_for_its_head(demo, planted, pr
     table = mine_rules(rule_counter(demo.under(protocol), demo.snapshots - 1, demo.window))
     best = table.select(table.head == 2 * demo.relations.ids[planted.head])
     body = tuple(2 * demo.relations.ids[name] + backwards for name, backwards in planted.body)
-    assert body in [best[row].body for row in range(len(best))[:3]]
+    assert body in [body for _, body in best.signatures()[:3]]
