@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, Self
 
 import numpy as np
@@ -59,15 +59,13 @@ class RuleList(RuleTable):
 
     def __getitem__(self, row: int) -> Rule:
         before, after = (None if math.isnan(share) else float(share) for share in (self.before[row], self.after[row]))
+        interval = float(self.interval[0][row]), float(self.interval[1][row])
         return Rule(
             head=int(self.head[row]),
             body=tuple(self.body[row, : self.length[row]].tolist()),
             support=int(self.support[row]),
             body_support=int(self.body_support[row]),
-            interval=(float(self.interval[0][row]), float(self.interval[1][row])),
             estimated=bool(self.coverage[row] < 1),
             recent=round(self.recent[row, 0] / self.coverage[row]),
-            pairs=int(self.pairs[row]),
-            before=before,
-            after=after,
+            poll=partial(Votes, interval, int(self.pairs[row]), before, after),
         )

@@ -1,12 +1,12 @@
 """A rule with its counts, and a table of them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +41,15 @@ def padded(bodies: Sequence[Body]) -> Ints:
     return rows
 
 
+class Votes(NamedTuple):
+    """What a rule's distinct pairs say, each having one vote."""
+
+    interval: tuple[float, float]  # of the confidence
+    pairs: int
+    before: float | None  # the share of a pair's occasions that the head preceded, on average
+    after: float | None
+
+
 @dataclass(frozen=True)
 class Rule:
     """head <= body: of `body_support` occasions of the body whose window has closed, the head followed in `support`."""
@@ -49,12 +58,18 @@ class Rule:
     body: Body
     support: int
     body_support: int
-    interval: tuple[float, float]
     estimated: bool  # the counts are scaled up from a sample
-    recent: int = 0  # further occasions, whose window is still open
-    pairs: int = 0
-    before: float | None = None  # the share of a pair's occasions that the head preceded, on average
-    after: float | None = None
+    recent: int  # further occasions, whose window is still open
+    poll: Callable[[], Votes] = field(compare=False, repr=False)
+
+    @cached_property
+    def votes(self) -> Votes:
+        """They cost more than the rest, and an answer has many rules that nobody opens."""
+        return self.poll()
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.votes.interval
 
     @property
     def confidence(self) -> float:
@@ -66,7 +81,8 @@ class Rule:
             return {"relation": relations[relation // 2], "inverse": bool(relation % 2)}
 
         names = {"head": named(self.head), "body": [named(step) for step in self.body]}
-        return vars(self) | names | {"confidence": self.confidence if self.body_support else None}
+        counts = {key: getattr(self, key) for key in ("support", "body_support", "estimated", "recent")}
+        return names | counts | {"confidence": self.confidence if self.body_support else None} | self.votes._asdict()
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +127,8 @@ class RuleTable:
             body=tuple(self.body[row, : self.length[row]].tolist()),
             support=int(self.support[row]),
             body_support=int(self.body_support[row]),
-            interval=(float(self.interval[0][row]), float(self.interval[1][row])),
+            recent=0,
+            poll=lambda: Votes((float(self.interval[0][row]), float(self.interval[1][row])), 0, None, None),
             estimated=bool(self.coverage[row] < 1),
         )
 
