@@ -11,7 +11,10 @@ from core.data.user.options import Options
 from core.data.user.queries import read_questions
 from core.errors import ChronopathError
 from core.graph.names import LINKS_TO
+from core.insight.forecasts import forecast_table
+from core.runs.predictor import Predictor
 from core.storage import benchmark_folder
+from tests.support import train
 from tests.user.logs import named, read, text, upload
 
 SIZE = 400
@@ -195,3 +198,14 @@ def test_college_msg_reads_alike_with_and_without_its_header(benchmark_data):
     header, body = (benchmark_folder() / "college-msg" / "CollegeMsg.txt").read_text().split("\n", 1)
     for content in (body, f"{header}\n{body}"):
         assert named(read(content, step="day")) == named(published)
+
+
+def test_a_row_with_both_ends_gets_that_facts_rank(tmp_path):
+    predictor = Predictor(train(read(rows("S O unix")), "recurrency", tmp_path / "run"))
+    ranking = forecast_table(predictor, upload("src,dst\n9,?\n"), top=5)
+    last = ranking.iloc[-1]
+    table = forecast_table(
+        predictor, upload(f"src,dst,time\n9,{last.answer},{last.time}\n9,,soon\n9,nobody,{last.time}\n")
+    )
+    assert table.iloc[0][["object", "rank", "probability"]].tolist() == [last.answer, last["rank"], last.probability]
+    assert table.row.tolist() == [2, 3, 4] and "'soon'" in table.note[1] and "no entity 'nobody'" in table.note[2]

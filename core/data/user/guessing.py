@@ -12,13 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .cells import NESTED, Column
-from .header import NUMBER, Table
+from .header import NUMBER, ODD_TIME, Table
 
 ENDS = ("subject", "object")
 TRIPLE = ("subject", "relation", "object")
 _COUNTERS = ("", "id", "idx", "index", "row", "no", "eventid", "edgeid", "unnamed0", "indexlevel0")
 _MOMENTS = ((1e8, 2.5e9), (1e11, 2.5e12), (1e14, 2.5e15), (1e17, 2.5e18))  # Unix times from 1973 to 2049
-_SPELLED = r"^(19|20)\d\d\W|\W(19|20)\d\d($|\s)|^\d[\d., ]{10,}$"  # 15 janv. 2024, 1,600,008,916
 _PLENTY = 10  # shared names; fewer could be chance
 _USUAL = 1.3  # how much better than the usual order another must fit
 
@@ -167,7 +166,7 @@ class Guess:
         if self.roles.keys() >= set(TRIPLE):
             return []
         late = [each for each in self.free[sum(map(self._open, ENDS)) :] if not each.numeric]
-        spelled = [each for each in late if each.column.matching(_SPELLED).mean() > 0.9]
+        spelled = [each for each in late if each.column.matching(ODD_TIME)[each.column.codes].mean() > 0.9]
         return [each for each in spelled if each.at > 2 or self._linked(self.profiles[0], self.profiles[1])][:1]
 
     def _find_end(self, start: Profile, end: Profile) -> bool:
@@ -243,8 +242,10 @@ class Guess:
                 return subject, relation
         if rivals := [each for each in spare if self.table.header and (object_.numeric or not each.numeric)]:
             self._doubt("no two columns share names, so {} could be the object as well as {}", rivals[0], object_)
-        elif self.table.width == 2 and not self.table.header and not self.closed:
-            self._doubt("columns {} and {} share no names, and there are no others", subject, object_)
+        elif not (relation or self.table.header or self.closed) and (
+            self.table.width == 2 or object_.count <= 3 < subject.count
+        ):
+            self._doubt("columns {} and {} share no names, so they may not be the two ends", subject, object_)
         return subject, object_
 
     def _between(self) -> list[Profile]:

@@ -27,7 +27,8 @@ USUAL_NAMES = {
     "object_group": "objectgroup targetgroup tailgroup",
 }
 NUMBER = r"^[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$"
-PARTIAL_DATE = r"^[\d#Xx?]{1,4}-[\d#Xx?]{2}-[\d#Xx?]{2}$"  # as in 1990-##-##
+ODD_TIME = r"^(19|20)\d\d\W|\W(19|20)\d\d($|\s)|^\d(\W?\d){9,}$"  # 15 janv. 2024, or 1,600,008,916
+_PARTIAL_DATE = re.compile(r"[\d#Xx?]{1,4}-[\d#Xx?]{2}-[\d#Xx?]{2}")  # 1990-##-##
 _TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d[\d:.]*( ?[ap]\.?m\.?)?")
 
 
@@ -170,7 +171,7 @@ def fold(name: str) -> str:
 
 
 def is_date(cell: str) -> bool:
-    return looks_like_date(cell) or bool(re.match(PARTIAL_DATE, cell))
+    return looks_like_date(cell) or bool(_PARTIAL_DATE.fullmatch(cell))
 
 
 def is_unlike(row: Row, others: Sequence[Row]) -> bool:
@@ -179,7 +180,7 @@ def is_unlike(row: Row, others: Sequence[Row]) -> bool:
 
 
 def _is_figure(cell: str) -> bool:
-    return bool(re.match(NUMBER, cell)) or is_date(cell)
+    return bool(re.search(f"{NUMBER}|{ODD_TIME}", cell)) or is_date(cell)
 
 
 def _holds_figures(rows: list[Row], position: int) -> bool:
