@@ -44,7 +44,7 @@ def record_words(dataset: Dataset, rule: Rule, window: int) -> str:
     followed = f"followed within {within}" if within else "held too"
     return (
         f"Of {about}{counted(rule.body_support, 'time')} this pattern occurred, that {followed} in "
-        f"{about}{rule.support:,}: {confidence_words(rule)} ({interval_words(rule.interval)})."
+        f"{about}{rule.support:,}: {confidence_words(rule)} ({interval_words(rule.votes.interval)})."
     )
 
 
@@ -53,10 +53,11 @@ def rise_words(dataset: Dataset, rule: Rule, window: int) -> str:
     if not (dataset.clock and rule.body_support):
         return ""
     about, within, sentences = "about " * rule.estimated, dataset.clock.duration(window), []
-    if rule.before is not None and rule.after is not None:
+    _, pairs, before, after = rule.votes
+    if before is not None and after is not None:
         sentences.append(
-            f"With one vote for each of {about}{counted(rule.pairs, 'pair')}, it came in the {within} before the "
-            f"pattern {percent(rule.before)} of the time, and in the {within} after it {percent(rule.after)}."
+            f"With one vote for each of {about}{counted(pairs, 'pair')}, it came in the {within} before the "
+            f"pattern {percent(before)} of the time, and in the {within} after it {percent(after)}."
         )
     if rule.recent:
         sentences.append(f"Not yet counted: {about}{counted(rule.recent, 'occasion')} in the last {within}.")

@@ -19,7 +19,7 @@ _EFFORTS = (6_000, 100_000, EXACT)  # each is tried if the one before met too fe
 _ENOUGH = 50
 
 
-class _Votes(NamedTuple):
+class _Poll(NamedTuple):
     """One body's, in the terms of `RuleList`."""
 
     crowding: Floats  # [snapshots + 1]
@@ -45,7 +45,11 @@ class Census:
         return self._first < self._first + self.window <= self._last_closed
 
     def rule(self, head: int, body: Body) -> Rule:
-        return self.table([(body, [head])])[0]
+        scratch = self.counter.scratch()
+        coverage = self._tally(scratch, np.array(body, dtype=np.int64))
+        counts = scratch.confirmed[head, :-1].sum(), scratch.examined[:-1].sum(), scratch.examined[-1]
+        support, closed, recent = (round(count / coverage) for count in counts)
+        return Rule(head, body, support, closed, coverage < 1, recent, lambda: self.table([(body, [head])])[0].votes)
 
     def occasions(self, head: int, body: Body, limit: int) -> list[Occasion]:
         """Some that the head confirmed, then some that it did not. An open window cannot be said to have failed."""
@@ -105,7 +109,7 @@ class Census:
                 break
         return coverage
 
-    def _poll(self, scratch: Scratch, body: Ints, coverage: float) -> _Votes:
+    def _poll(self, scratch: Scratch, body: Ints, coverage: float) -> _Poll:
         sources = self._sources(int(body[0]))
         asked = sources if coverage == 1 else sample(sources, 3 * coverage, body)
         since = self._first + self.window * self.has_rise
@@ -113,4 +117,4 @@ class Census:
         # Rounded, so that a rule and its mirror image agree whatever the order of the additions.
         shares = (votes / voters).round(12) if voters and self.has_rise else np.full_like(votes, np.nan)
         crowding = 1 + others / np.maximum(occasions, 1)
-        return _Votes(crowding, voters, round(voters * len(sources.size) / max(len(asked.size), 1)), shares)
+        return _Poll(crowding, voters, round(voters * len(sources.size) / max(len(asked.size), 1)), shares)

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 
 from ..graph.facts import Floats, Ints
-from .rule import Rule, RuleTable, Z, wilson
+from .rule import Rule, RuleTable, Votes, Z, wilson
 
 Order = Literal["rise", "confidence", "support"]
 

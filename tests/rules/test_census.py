@@ -60,6 +60,7 @@ def test_every_figure_matches_brute_force(seed, protocol, head, body, times):
     every, rule = brute_force(census.view, 2, head, body), table[0]
     closed = {occasion: held for occasion, held in every.items() if occasion[2] + 2 <= times - 1}
     assert (rule.support, rule.body_support, rule.estimated) == (sum(closed.values()), len(closed), False)
+    assert rule == census.rule(head, body)
     assert rule.recent == len(every) - len(closed)
     listed = census.occasions(head, body, 1000)
     assert len(listed) == (len(closed) or sum(every.values()))
@@ -70,18 +71,18 @@ def test_every_figure_matches_brute_force(seed, protocol, head, body, times):
             assert interval[0] >= wilson(share, min(kish(held), kish(closed) * len(held) / len(closed)))[0] - 1e-9
             assert interval[0] <= wilson(share, len(held))[0] + 1e-9
     if closed:
-        assert rule.interval == pytest.approx(wilson(rule.confidence, kish(closed)))
+        assert rule.votes.interval == pytest.approx(wilson(rule.confidence, kish(closed)))
 
     pairs = defaultdict(list)
     for (x, y, t1), held in closed.items():
         if t1 >= 2 or times < 5:
             pairs[x, y].append((any(edge[:3] == [x, head, y] and t1 - 2 <= edge[3] < t1 for edge in edges), held))
-    assert rule.pairs == len(pairs)
+    assert rule.votes.pairs == len(pairs)
     if times < 5 or not pairs:
-        assert rule.before is rule.after is None
+        assert rule.votes.before is rule.votes.after is None
         return
     votes = np.array([np.mean(each, axis=0) for each in pairs.values()])
-    assert (rule.before, rule.after) == pytest.approx(votes.mean(axis=0))
+    assert (rule.votes.before, rule.votes.after) == pytest.approx(votes.mean(axis=0))
     rises = np.array([*(votes[:, 1] - votes[:, 0]), 1, -1])
     assert table.least_rise[0] == pytest.approx(rises.mean() - 1.959964 * rises.std() / math.sqrt(len(rises)))
 
@@ -90,8 +91,8 @@ def test_every_figure_matches_brute_force(seed, protocol, head, body, times):
 def test_an_undated_rule_is_counted_on_every_pair_and_has_no_rise(seed, head, body):
     census = census_of(random_dataset(seed, 20, 5, 2, times=1, cuts=()), 0)
     expected, rule = brute_force(census.view, 0, head, body), census.rule(head, body)
-    assert (rule.support, rule.body_support, rule.pairs) == (sum(expected.values()), len(expected), len(expected))
-    assert (rule.before, rule.after, rule.recent) == (None, None, 0)
+    assert (rule.support, rule.body_support, rule.votes.pairs) == (sum(expected.values()), len(expected), len(expected))
+    assert (rule.votes.before, rule.votes.after, rule.recent) == (None, None, 0)
 
 
 def test_each_one_hop_rule_is_listed_from_one_end_with_the_counts_of_either():
@@ -102,6 +103,7 @@ def test_each_one_hop_rule_is_listed_from_one_end_with_the_counts_of_either():
     for (head, (step,)), rule in listed.items():
         mirrored = census.rule(head ^ 1, (step ^ 1,))
         assert rule == census.rule(head, (step,)) == replace(mirrored, head=head, body=(step,))
+        assert rule.votes == mirrored.votes
 
 
 def test_a_sample_is_near_the_exact_count_whatever_the_order_of_calls(monkeypatch):
@@ -109,12 +111,16 @@ def test_a_sample_is_near_the_exact_count_whatever_the_order_of_calls(monkeypatc
     first, second = census_of(dataset, 4), census_of(dataset, 4)
     second.rule(1, (2, 2))
     sampled = first.rule(0, (1, 2))
-    assert sampled.estimated and sampled == second.rule(0, (1, 2))
+    assert sampled.estimated and sampled == (again := second.rule(0, (1, 2))) and sampled.votes == again.votes
     monkeypatch.setattr("core.rules.census.SMALL_GRAPH", 10**9)
     exact = first.rule(0, (1, 2))
-    assert not exact.estimated and sampled.interval[0] < exact.confidence < sampled.interval[1]
-    assert (sampled.body_support, sampled.pairs) == pytest.approx((exact.body_support, exact.pairs), rel=0.15)
-    assert (sampled.before, sampled.after) == pytest.approx((exact.before, exact.after), abs=0.02)
+    assert not exact.estimated and sampled.votes.interval[0] < exact.confidence < sampled.votes.interval[1]
+    assert (sampled.body_support, sampled.votes.pairs) == pytest.approx(
+        (exact.body_support, exact.votes.pairs), rel=0.15
+    )
+    assert (sampled.votes.before, sampled.votes.after) == pytest.approx(
+        (exact.votes.before, exact.votes.after), abs=0.02
+    )
 
 
 def test_a_rule_that_began_lately_is_listed_first():
@@ -181,6 +187,6 @@ def test_the_first_rules_of_icews14_are_no_accidents(benchmark_data):
     assert rule_words(dataset, rules[0].head, rules[0].body) == (
         "After X “Express intent to meet or negotiate” Y, expect that X “Make a visit” Y"
     )
-    assert (rules[0].pairs, round(rules[0].before, 2), round(rules[0].after, 2)) == (2180, 0.05, 0.15)
+    assert rules[0].votes[1:] == pytest.approx((2180, 0.05, 0.15), abs=0.005)
     assert rules.pairs[:30].min() >= 20
     assert min(rules.pairs[rows[0]] for rows in list(by_pattern(rules).values())[:30]) >= 20
