@@ -99,8 +99,8 @@ def arenas(runs: Sequence[Run]) -> list[Arena]:
         if (figures := describe(run)).get("score") is not None:
             config, arena = run.config, arena_of(run)
             groups = content_of(run).groups if len(arena) > 1 else None
-            recipe = json.dumps([config.model, config.settings, groups, _extent(run, figures)], sort_keys=True)
-            sorted_out[arena].setdefault(recipe, []).append((run, figures))
+            recipe = config.format, config.model, config.settings, groups, _extent(run, figures)
+            sorted_out[arena].setdefault(json.dumps(recipe, sort_keys=True), []).append((run, figures))
     found = []
     for recipes in sorted_out.values():
         firsts = [min((run for run, _ in members), key=lambda run: run.config.created) for members in recipes.values()]

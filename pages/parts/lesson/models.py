@@ -76,6 +76,7 @@ def newcomer(words: Any, stage: Any) -> None:
         say(question(dataset, query), "title")
         say(f"A right answer: {answer_words(dataset, focus.answer)}", "reading")
         graph(prediction_picture(dataset, prediction, focus, WIDTH, 4), "newcomer", "The walker's paths")
+        hint(prediction.terms)
         as_table("paths", lambda: paths_table(dataset, prediction.answers))
 
 
