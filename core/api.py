@@ -16,17 +16,19 @@ import plotly.graph_objects as go
 from .data.dataset import Dataset
 from .data.splits import Protocol
 from .data.user.importing import import_data
+from .data.user.log import Source
 from .data.user.options import Options
 from .data.user.shelf import open_dataset
 from .drawing.explanation import prediction_graph, timeline_chart
 from .drawing.page import explanation_page
-from .drawing.training import run_curve, run_matrix
+from .drawing.training import run_curve, run_matrix, run_transfer
 from .insight.forecasts import forecast_table
 from .insight.rulebook import rules_table
 from .insight.static import found_table
-from .insight.tables import answers_table, facts_table, paths_table
+from .insight.tables import answers_table, facts_table, paths_table, with_terms
 from .insight.words import path_words
 from .runs.config import configure
+from .runs.events import Event
 from .runs.library import create_run, find_run
 from .runs.overview import describe
 from .runs.prediction import NamedFact, Prediction
@@ -34,17 +36,17 @@ from .runs.predictor import Predictor
 from .runs.run import Run
 from .runs.static.explorer import Explorer
 from .runs.update import Order, prepare_update, update_outcome
-from .runs.worker import work
+from .runs.worker import finish, undo
 
-Table = pd.DataFrame | str | PathLike[str]
+Table = Source
 
 
 def read(data: Table, *, name: str | None = None, **options: Any) -> Dataset:
-    """A DataFrame, a file, a folder or a data set's name. The options are the fields of `Options`."""
-    if isinstance(data, pd.DataFrame):
-        dataset = import_data(data, Options(**options), name)
-    else:
+    """A DataFrame, a networkx graph, a file, a folder or a data set's name. The options are the fields of `Options`."""
+    if isinstance(data, str | PathLike):
         dataset = open_dataset(data if isinstance(data, str) else Path(data), Options(**options))
+    else:
+        dataset = import_data(data, Options(**options), name)
     _warn([*dataset.origin.get("notes", ()), *dataset.origin.get("warnings", ())])
     return dataset
 
@@ -66,7 +68,7 @@ def train(
         raise TypeError(f"{min(options)} is an option for reading a table, and this data set has been read already")
     dataset = data if isinstance(data, Dataset) else read(data, **options)
     request = configure(dataset, model, protocol=protocol, preset=preset, settings=settings, seed=seed, device=device)
-    work(run := create_run(*request, Path(out) if out else None))
+    finish(run := create_run(*request, Path(out) if out else None), _warn_of_device)
     return Model(run)
 
 
@@ -87,12 +89,13 @@ class Explanation:
         """rank, answer, probability, background, paths, recorded, and the top `reason` in words."""
         dataset = self.run.dataset
         reasons = [path_words(dataset, each.paths[0]) if each.paths else None for each in self.prediction.answers]
-        return answers_table(dataset, self.prediction).assign(reason=pd.Series(reasons, dtype=object))
+        table = answers_table(dataset, self.prediction).assign(reason=pd.Series(reasons, dtype=object))
+        return with_terms(table, self.prediction)
 
     @property
     def paths(self) -> pd.DataFrame:
         """answer, path, probability, rule, confidence."""
-        return paths_table(self.run.dataset, self.prediction.answers)
+        return with_terms(paths_table(self.run.dataset, self.prediction.answers), self.prediction)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -170,20 +173,32 @@ class Model:
 
     def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> dict[str, Any]:
         """Score the model on new facts, then let it learn them. Returns what was new, and the score `before`."""
+        if self.run.pending():
+            self.resume(device=device)
         addition = prepare_update(self.run, data, Options(**options))
         _warn(addition.report["notes"])
-        if len(addition.facts) or fill:
+        if len(addition.facts) or fill or self.run.status() != "finished":
             self._loaded = None  # its indexes are of the old facts, and as large as those that training builds
             gc.collect()
-            work(self.run, order=Order(addition, fill, device))
+            finish(self.run, _warn_of_device, Order(addition, fill, device))
         return update_outcome(self.run, addition)
 
     def resume(self, *, fill: bool = False, device: str | None = None) -> None:
         """Finish what was interrupted. With `fill`, score the older cells that updates leave empty."""
-        work(self.run, order=Order(fill=fill, device=device))
+        self._loaded = None
+        finish(self.run, _warn_of_device, Order(fill=fill, device=device))
+
+    def undo(self) -> dict[str, int]:
+        """Take back the latest update, or discard a pending one. Returns the `facts` left, and those `removed`."""
+        removed = undo(self.run)
+        return {"facts": len(self.run.dataset.facts), "removed": len(removed.facts)}
 
     def curve_chart(self, figure: str = "valid_mrr") -> go.Figure:
         return run_curve(self.run, figure)
+
+    def transfer_chart(self) -> go.Figure:
+        """Test MRR, FWT and BWT by snapshot. `scores()["by_snapshot"]` holds the figures."""
+        return run_transfer(self.run)
 
     def matrix_chart(self) -> go.Figure:
         return run_matrix(self.run)
@@ -197,6 +212,11 @@ class Model:
         if not self._loaded or self._loaded.dataset is not self.run.dataset:  # an update brings new facts
             self._loaded = Predictor(self.run)
         return self._loaded
+
+
+def _warn_of_device(event: Event) -> None:
+    if event["kind"] == "device" and event["note"]:
+        _warn([event["note"]])
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -19,7 +19,7 @@ from .errors import ChronopathError
 
 Arrays = dict[str, NDArray[Any]]
 ROOT = Path(__file__).resolve().parent.parent
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CHECKSUM = "crc32"
 _WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # seconds
 

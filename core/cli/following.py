@@ -7,23 +7,27 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from ..errors import ChronopathError
+from ..insight.progress import gaps_words
 from ..runs.events import Event
 from ..runs.reporter import Listener
-from ..runs.results import breakdown, results
+from ..runs.results import breakdown, results, stored_transfer
 from ..runs.run import Run
 from ..runs.static.results import static_results
-from ..runs.worker import work
+from ..runs.update import Order
+from ..runs.worker import finish
 from .output import cell, print_json, print_table
 from .paths import print_static_results
 
 
-def follow(run: Run, as_json: bool) -> None:
-    if run.status() != "finished":
-        with progress_display(run) as listener:
-            work(run, listener)
-    if run.status() == "stopped":
-        raise ChronopathError(f"Run {run.name} was stopped. The command `resume` continues it.")
+def carry_out(run: Run, order: Order | None = None) -> None:
+    with progress_display(run) as listener:
+        finish(run, listener, order)
+
+
+def follow(run: Run, as_json: bool, order: Order | None = None) -> None:
+    """Do what the run has left, if anything, and print its results."""
+    if order or run.status() != "finished" or run.lacks_final_model():
+        carry_out(run, order)
     report(run, as_json)
 
 
@@ -33,6 +37,8 @@ def report(run: Run, as_json: bool) -> None:
         return
     figures = results(run) | {"breakdown": breakdown(run)}
     (print_json if as_json else _print_results)(figures)
+    if not as_json and (gaps := gaps_words(stored_transfer(run), run.config.protocol)):
+        print(gaps)
 
 
 @contextmanager
@@ -50,6 +56,8 @@ def progress_display(run: Run) -> Iterator[Listener]:
                 bar.update(task, description=event["stage"], completed=event["done"], left=left)
                 if event.get("loops") == 1 and not console.is_terminal:
                     console.print("Compiling, which only a first run has to do.")
+            elif event["kind"] == "device" and event["note"]:
+                console.print(event["note"])
             elif event["kind"] == "queued":
                 console.print("Waiting for another run to finish.")
             elif event["kind"] == "task" and not console.is_terminal:
@@ -92,3 +100,4 @@ def _print_results(figures: dict[str, Any]) -> None:
             for row in figures["breakdown"]["novelty"]
         ),
     )
+    print(f"Calibration error of the first answer: {cell(figures['breakdown']['calibration_error'])}")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..data.dataset import Dataset
 
 _HELP = {
-    "columns": "Columns by name or number: subject=Who,relation=2,object=Whom,time=When,group=Team.",
+    "columns": "Columns by name or number: subject=Who,relation=none,object=2,time=When,end=Until,group=Team.",
     "dates": f"How to read times: {', '.join(DATE_READINGS)}, or like %d/%m/%Y.",
     "step": f"The unit of time: {', '.join(STEPS)}.",
     "snapshots": f"growth (the default), a count, {', '.join(PERIODS)}, or dates with commas between.",
@@ -28,7 +28,8 @@ Command = Callable[..., None]
 def reads_a_file(*, new_data: bool) -> Callable[[Command], Command]:
     """Offer a command's `options` as one flag for each field. Only new data chooses its step and snapshots."""
     names = [name for name in _HELP if new_data or name not in ("step", "snapshots")]
-    flags = {name: Annotated[str | None, typer.Option(help=_HELP[name])] for name in names}
+    flags: dict[str, Any] = {name: Annotated[str | None, typer.Option(help=_HELP[name])] for name in names}
+    flags["trust_times"] = Annotated[bool, typer.Option("--trust-times", help="A time far from the others is right.")]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -37,7 +38,10 @@ def reads_a_file(*, new_data: bool) -> Callable[[Command], Command]:
             command(**given, options=options)
 
         own = [each for each in signature(command).parameters.values() if each.name != "options"]
-        more = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=flag) for name, flag in flags.items()]
+        more = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(Options, name), annotation=flag)
+            for name, flag in flags.items()
+        ]
         vars(with_flags)["__signature__"] = Signature([*own, *more])
         with_flags.__annotations__ = {each.name: each.annotation for each in (*own, *more)}
         return with_flags
@@ -66,8 +70,6 @@ def print_reading(origin: dict[str, Any]) -> None:
     unused = f" (unused: {', '.join(origin['unused_columns'])})" if origin["unused_columns"] else ""
     lines = [f"Read {origin['rows']:,} rows of {origin['source']}: {origin['format']}.", f"Columns: {columns}{unused}."]
     if origin["dates"]:
-        lines.append(
-            f"Times: {origin['dates']}" + (f"; the usual step is {origin['step']}." if "step" in origin else ".")
-        )
+        lines.append(f"Times: {origin['dates']}" + (f"; the step is {origin['step']}." if "step" in origin else "."))
     lines += [*origin["notes"], *(f"Warning: {warning}" for warning in origin.get("warnings", ()))]
     print("\n".join(lines), file=sys.stderr)

@@ -1,5 +1,6 @@
 """The command that runs a grid of runs."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -45,8 +46,10 @@ def sweep(
 
 
 @commands.command(hidden=True)
-def sweep_job(folder: Path) -> None:
+def sweep_job(folder: Path, device: str, on_cluster: bool = False) -> None:
+    if on_cluster and (cores := os.environ.get("SLURM_CPUS_PER_TASK")):  # Dask's nanny has set these to 1
+        os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), cores))
     from ..runs.run import Run
-    from ..runs.sweep.execute import finish
+    from ..runs.sweep.execute import do_job
 
-    finish(Run(folder))
+    do_job(Run(folder), device)

@@ -1,7 +1,8 @@
-"""Commands that train: train, resume, update, fill, stop, and the worker that the app starts."""
+"""Commands that train: train, resume, update, undo, fill, stop, and the worker that the app starts."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -9,10 +10,6 @@ from ..data.user.options import Options
 from ..errors import ChronopathError
 from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, cell, print_json
-
-if TYPE_CHECKING:
-    from ..runs.run import Run
-    from ..runs.update import Order
 
 commands = typer.Typer()
 NewDevice = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. Default: the run's own.")]
@@ -61,10 +58,7 @@ def resume(run: RunName, device: NewDevice = None, json: Json = False) -> None:
     from ..runs.update import Order
     from .following import follow
 
-    found = find_run(run)
-    if device:
-        _carry_out(found, Order(device=device))
-    follow(found, json)
+    follow(find_run(run), json, Order(device=device) if device else None)
 
 
 @commands.command()
@@ -82,13 +76,16 @@ def update(
     from ..runs.library import find_run
     from ..runs.results import breakdown, results
     from ..runs.update import Order, prepare_update, update_outcome
-    from .following import report
+    from .following import carry_out, report
 
     found = find_run(run)
+    if pending := found.pending():
+        print(f"First, the update from {pending.report['source']}, which did not finish.", file=sys.stderr)
+        carry_out(found, Order(device=device))
     addition = prepare_update(found, file, options)
     print_reading(addition.report)
-    if len(addition.facts) or fill:
-        _carry_out(found, Order(addition, fill, device))
+    if len(addition.facts) or fill or found.status() != "finished":
+        carry_out(found, Order(addition, fill, device))
     outcome = update_outcome(found, addition)
     if json:
         print_json(results(found) | {"breakdown": breakdown(found), "update": outcome})
@@ -112,20 +109,23 @@ def fill(run: RunName, device: NewDevice = None, json: Json = False) -> None:
     """Score the older cells of the matrix, which updates leave empty."""
     from ..runs.library import find_run
     from ..runs.update import Order
-    from .following import report
+    from .following import follow
 
-    _carry_out(found := find_run(run), Order(fill=True, device=device))
-    report(found, json)
+    follow(find_run(run), json, Order(fill=True, device=device))
 
 
-def _carry_out(run: "Run", order: "Order") -> None:
-    from ..runs.worker import work
-    from .following import progress_display
+@commands.command()
+def undo(run: RunName, json: Json = False) -> None:
+    """Take back the latest update, or discard one that did not finish."""
+    from ..runs import worker
+    from ..runs.library import find_run
 
-    with progress_display(run) as listener:
-        work(run, listener, order=order)
-    if run.status() == "stopped":
-        raise ChronopathError(f"Run {run.name} was stopped. The command `resume` continues it.")
+    removed = worker.undo(found := find_run(run))
+    held = {"facts": len(found.dataset.facts), "snapshots": found.dataset.snapshots}
+    if json:
+        print_json({"run": found.name, **held, "removed": len(removed.facts), "source": removed.report["source"]})
+    else:
+        print(f"Took back {removed.report['source']}. Facts removed: {len(removed.facts):,}; left: {held['facts']:,}.")
 
 
 @commands.command()

@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..errors import NewerFormatError
 from ..graph.clock import Clock
 from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask, as_edges
 from ..graph.names import Groups, Names, groups_of
 from ..graph.view import View
-from ..storage import load_arrays, pack_json, save_arrays, unpack_json
+from ..storage import FORMAT_VERSION, load_arrays, pack_json, save_arrays, unpack_json
 from .splits import TEST, TRAIN, Protocol, Split, split_snapshots
 
 
@@ -31,7 +32,9 @@ class Dataset:
     protocol: Protocol
     window: int  # the default T
     step: int = 1  # the usual gap between times
+    scale: int = 1  # if above `step`, models count ages in this, since seconds would put last week out of their reach
     group_labels: tuple[str, ...] = ()  # one for each entity, or none to read groups from names
+    regrouped: tuple[tuple[int, int, str], ...] = ()  # (snapshot, entity, label): its group from that snapshot on
     tasks: tuple[int, ...] = ()  # a static benchmark's task relations; none means every relation
     negatives: Ints = field(default_factory=lambda: np.empty((0, 3), dtype=np.int64))  # published false test triples
     origin: dict[str, Any] = field(default_factory=dict)  # how a user's file was read, with `notes` and `warnings`
@@ -69,8 +72,25 @@ class Dataset:
         """The snapshot that a query at `time` belongs to; the last one for any later time."""
         return int(np.searchsorted(self._known[:-1, TIME], time))
 
-    @cached_property
+    def labels_at(self, snapshot: int) -> list[str]:
+        """Each entity's group label, or "". A later move to another group changes no earlier snapshot."""
+        labels = list(self.group_labels or [""] * len(self.entities))
+        for since, entity, label in self.regrouped:
+            if since <= snapshot:
+                labels[entity] = label
+        return labels
+
+    @property
     def groups(self) -> Groups:
+        return self.groups_at(self.snapshots - 1)
+
+    def groups_at(self, snapshot: int) -> Groups:
+        if any(since <= snapshot for since, _, _ in self.regrouped):
+            return groups_of(self.entities, self.labels_at(snapshot))
+        return self._first_groups
+
+    @cached_property
+    def _first_groups(self) -> Groups:
         return groups_of(self.entities, self.group_labels)
 
     def view(self, snapshot: int) -> View:
@@ -92,10 +112,10 @@ class Dataset:
             entities=entities,
             relations=int(self._known[snapshot, RELATION]) + 1,
             same_time=self.protocol == "completion",
-            groups=Groups(self.groups.group[:entities], self.groups.role[:entities]),
+            groups=Groups(*(ids[:entities] for ids in self.groups_at(snapshot))),
             snapshot=snapshot,
             start=self.starts[snapshot],
-            step=self.step,
+            step=max(self.step, self.scale),
         )
 
     def in_time_order(self, chosen: Mask) -> Ints:
@@ -130,10 +150,13 @@ class Dataset:
     def label(self, time: int) -> str | int | None:
         return self.clock.label(time) if self.clock else None
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, format: int = FORMAT_VERSION) -> str:
+        """Of all that decides a result. Format 1 left out the groups; data without any keeps its fingerprint."""
         digest = hashlib.sha256(self.facts.tobytes())
         digest.update(self.split.tobytes())
         digest.update(pack_json([self.entities, self.relations, self.ends]).tobytes())
+        if format > 1 and (self.group_labels or self.regrouped):
+            digest.update(pack_json([self.group_labels, self.regrouped]).tobytes())
         return digest.hexdigest()
 
     def stats(self) -> dict[str, Any]:
@@ -160,30 +183,24 @@ class Dataset:
         }
 
     def save(self, path: Path) -> None:
-        plain = (
-            "name",
-            "entities",
-            "relations",
-            "ends",
-            "protocol",
-            "window",
-            "step",
-            "group_labels",
-            "tasks",
-            "origin",
-        )
-        about = {key: getattr(self, key) for key in plain} | {"unit": self.clock and self.clock.unit}
         arrays = {key: getattr(self, key) for key in ("facts", "split", "negatives")}
+        about = {each.name: getattr(self, each.name) for each in fields(self) if each.name not in (*arrays, "clock")}
+        about |= {"format": FORMAT_VERSION} | (vars(self.clock) if self.clock else {"unit": None})
         save_arrays(path, arrays | {"about": pack_json(about)})
 
     @classmethod
     def load(cls, path: Path) -> "Dataset":
         arrays = load_arrays(path)
         about = unpack_json(arrays.pop("about"))
-        unit = about.pop("unit")
+        if about.pop("format", 1) > FORMAT_VERSION:
+            raise NewerFormatError(f"The data set {about['name']} is from a newer Chronopath. Upgrade to open it.")
+        # Format 1 kept no zone, but its account of the dates says whether they were moments.
+        in_utc = any(sign in str(about["origin"].get("dates")) for sign in ("UTC", "%z"))
+        unit, zone = about.pop("unit"), about.pop("zone", "UTC" if in_utc else None)
         about |= {key: Names(about[key]) for key in ("entities", "relations")}
         about |= {key: tuple(about.get(key, ())) for key in ("ends", "group_labels", "tasks")}
-        return cls(clock=Clock(unit) if unit else None, **about | arrays)
+        about["regrouped"] = tuple(map(tuple, about.get("regrouped", ())))
+        return cls(clock=Clock(unit, zone) if unit else None, **about | arrays)
 
 
 def assemble(

@@ -1,7 +1,7 @@
 """Compilation of the loops that tensors express badly."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -65,4 +65,7 @@ def _compile(function: Function, **options: Any) -> Function:
     # Cached code records its module, which is core.* in the app and chronopath.core.* in users' programs.
     # The cache file is named after __qualname__, so this keeps the two apart.
     function.__qualname__ += "_" + function.__module__.partition(".")[0]
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS, **options)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
+        compiled.enable_caching()
+    return cast(Function, compiled)

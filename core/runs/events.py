@@ -3,7 +3,8 @@
 Each line is a JSON object with a `kind` and a `time`:
 
 - queued, started, stopped, finished; failed, with a `message`
-- abandoned: an update failed, with a `message`, and the run is as it was, with `learned` snapshots
+- device: the `device` in use, and a `note` if `auto` passed over a GPU
+- undone: an update was taken back, and the run is as it was, with `learned` snapshots
 - snapshot: work on `snapshot` begins, or begins again
 - epoch: `snapshot`, `position` (snapshots learned, with a fraction), `valid_mrr`, and the model's figures
 - cell: `trained`, `tested`, and the metrics of one cell of the matrix
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 Event = dict[str, Any]
+UNDOING = ("undone", "abandoned")  # format 1 logged the second when an update failed
 
 
 def append_event(path: Path, event: Event) -> None:
@@ -25,12 +27,12 @@ def append_event(path: Path, event: Event) -> None:
 
 
 def read_events(path: Path) -> list[Event]:
-    """The log without half-written lines, and without the attempts at a snapshot that were begun again or abandoned."""
+    """The log without half-written lines, and without the attempts at a snapshot that were begun again or undone."""
     events: list[Event] = []
     for line in path.read_bytes().splitlines() if path.exists() else []:
         with suppress(ValueError, KeyError, TypeError):
             event = json.loads(line)
-            if void_from := {"snapshot": "snapshot", "abandoned": "learned"}.get(event["kind"]):
+            if void_from := ({"snapshot": "snapshot"} | dict.fromkeys(UNDOING, "learned")).get(event["kind"]):
                 events = [old for old in events if old.get("snapshot", -1) < event[void_from]]
             events.append(event)
     return events

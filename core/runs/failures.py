@@ -10,18 +10,17 @@ _NO_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")  # 
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(state: str = "What was saved before is intact", then: str = "try again") -> Iterator[None]:
+    """The message says what `state` things are left in, and what to do `then`."""
     try:
         yield
     except (OSError, MemoryError, RuntimeError) as error:
         number = getattr(error, "errno", None)
         if number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise ChronopathError(
-                "The disk is full. What was saved before is intact: free some space, then resume or try again."
-            ) from error
+            raise ChronopathError(f"The disk is full. {state}: free some space, then {then}.") from error
         if isinstance(error, MemoryError) or number == errno.ENOMEM or any(w in str(error) for w in _NO_MEMORY):
             raise ChronopathError(
-                "There is too little memory. What was saved before is intact: close other programs, then resume "
-                "or try again. Or train with fewer facts or a smaller batch."
+                f"There is too little memory. {state}: close other programs, then {then}. "
+                "Or train with fewer facts or a smaller batch."
             ) from error
         raise

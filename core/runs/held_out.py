@@ -11,12 +11,14 @@ import torch
 
 from ..data.splits import TRAIN
 from ..evaluation.ranks import Exam
-from ..graph.facts import Mask
+from ..graph.facts import RELATION, Ints, Mask
 from ..models.reasoner import Lesson
 from ..rules.counter import RuleCounter
 from ..storage import save_arrays
 from .run import Run
 from .teaching import load_model, teach
+
+_FOR_A_NEW_RELATION, _MOST_REPEATS = 1000, 30  # queries in each direction, and repeats of one
 
 
 def learn_held_out(run: Run, device: torch.device, on_progress: Callable[[float], None]) -> None:
@@ -41,8 +43,17 @@ def _lesson(run: Run, unlearned: Mask, window: int) -> Lesson:
     is_target = np.repeat(unlearned[dataset.in_time_order(everything)], 2)
     return Lesson(
         view=view,
-        targets=np.flatnonzero(is_target),
+        targets=_with_repeats(view.edges[:, RELATION], np.flatnonzero(is_target)),
         earlier_targets=np.flatnonzero(~is_target),
         rules=RuleCounter(view, window, dataset.starts),
         random=np.random.default_rng([run.config.seed, view.snapshot, 1]),
     )
+
+
+def _with_repeats(relation: Ints, targets: Ints) -> Ints:
+    """One pass adjusts what is known, but cannot teach a `relation` [edges] whose facts are mostly new."""
+    new = np.bincount(relation[targets])[relation[targets]]
+    wanted = _FOR_A_NEW_RELATION * (new / np.bincount(relation)[relation[targets]]) ** 2
+    extra = np.clip(wanted / new, 1, _MOST_REPEATS) - 1
+    extra *= min(1, max(len(targets) / 2, 4 * _FOR_A_NEW_RELATION) / max(extra.sum(), 1))  # however many are new
+    return np.repeat(targets, 1 + np.rint(extra).astype(np.int64))

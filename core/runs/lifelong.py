@@ -34,11 +34,9 @@ _KEPT_FACTS = 500_000
 def learn_temporal(run: Run, device: torch.device, reporter: Reporter) -> None:
     """The run's own snapshots, then whatever has been ordered, then the facts that were held out."""
     SnapshotLoop(run, run.dataset, device, reporter).learn_all()
-    if run.update_file.exists():
-        addition = Addition.load(run.update_file)
-        if addition.snapshot == run.learned():  # else a worker was killed just after it had stored this one
-            SnapshotLoop(run, extended(run.dataset, [addition]), device, reporter, addition).learn_all()
-        run.update_file.unlink()
+    if addition := run.pending():
+        SnapshotLoop(run, extended(run.dataset, [addition]), device, reporter, addition).learn_all()
+    run.update_file.unlink(missing_ok=True)
     if run.fill_file.exists():
         SnapshotLoop(run, run.dataset, device, reporter).fill(missing_cells(run))
         run.fill_file.unlink()

@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 from functools import cached_property
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ from ..rules.counter import RuleCounter
 from ..rules.rule import RuleTable
 from ..storage import FORMAT_VERSION
 from .config import RunConfig
-from .events import Event, read_events
+from .events import UNDOING, Event, read_events
 
 Status = Literal["starting", "queued", "running", "finished", "stopped", "failed", "interrupted"]
 ACTIVE: tuple[Status, ...] = ("starting", "queued", "running")
@@ -47,7 +47,7 @@ class Run:
         self.fill_file = self.folder / "fill"
         self.log_file = self.folder / "worker.log"  # what a detached worker prints
         self.draft_folder = self.folder / "snapshots" / "draft"
-        self._dataset: Dataset | None = None
+        self._loaded: tuple[list[tuple[int, int]], Dataset] | None = None  # with the stamps of its updates
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r})"
@@ -68,23 +68,32 @@ class Run:
             stored = json.loads(self.config_file.read_bytes())
             if stored["format"] > FORMAT_VERSION:
                 raise NewerFormatError(f"Run {self.name} is from a newer Chronopath. Upgrade to open it.")
+            if stored["format"] == 1 and stored["device"] == "cuda:0":  # it stored what `auto` had found
+                stored["device"] = "auto"
             return RunConfig.model_validate(stored)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ChronopathError(f"{self.config_file} is missing or damaged. Restore it from a copy.") from error
 
     @property
     def dataset(self) -> Dataset:
-        """The facts it began with and those of every finished update. It is the same object until there are more."""
-        if (dataset := self._dataset) is None:
-            dataset = Dataset.load(self.data_file)
-            if dataset.fingerprint() != self.config.data_hash:
+        """The facts it began with and those of every finished update. It is the same object until those change."""
+        learned, files = self.learned(), self.additions()
+        stamps = [(file.stat().st_mtime_ns, file.stat().st_size) for file in files]
+        known, dataset = self._loaded or ([], None)
+        if dataset is None or known != stamps[: len(known)]:
+            known, dataset = [], Dataset.load(self.data_file)
+            if dataset.fingerprint(self.config.format) != self.config.data_hash:
                 raise ChronopathError(f"{self.data_file} holds other facts than the run's. Restore it from a copy.")
-        if dataset.clock:
-            files = (self.snapshot_folder(snapshot) / ADDITION_FILE for snapshot in count(dataset.snapshots))
-            added = takewhile(lambda file: file.parent.is_dir(), files)
-            dataset = extended(dataset, list(map(Addition.load, added)))
-        self._dataset = dataset
+        dataset = extended(dataset, list(map(Addition.load, files[len(known) :])))
+        if dataset.snapshots < learned:
+            raise ChronopathError(f"An {ADDITION_FILE} of run {self.name} is missing. Restore it from a copy.")
+        self._loaded = stamps, dataset
         return dataset
+
+    def additions(self) -> list[Path]:
+        """The files of the finished updates, in order."""
+        files = (self.snapshot_folder(snapshot) / ADDITION_FILE for snapshot in range(self.learned()))
+        return [file for file in files if file.exists()]
 
     def identity(self) -> dict[str, str]:
         """What every kind of results begins with."""
@@ -106,9 +115,9 @@ class Run:
 
     def lacks_final_model(self) -> bool:
         """A benchmark is there to be scored, so it needs none until a user adds facts to it."""
-        last = self.dataset.snapshots - 1
-        users = bool(self.dataset.origin) or (self.snapshot_folder(last) / ADDITION_FILE).exists()
-        return users and bool(self.dataset.clock) and not self.final_file(last).exists()
+        dataset = self.dataset
+        is_users = dataset.clock and (dataset.origin or self.additions())
+        return bool(is_users) and not self.final_file(dataset.snapshots - 1).exists()
 
     def learned(self) -> int:
         """How many snapshots have a checkpoint."""
@@ -146,16 +155,22 @@ class Run:
         last = [{"kind": None}, *self.events()][-1]
         if alive:
             return "queued" if last["kind"] == "queued" else "running"
-        if last["kind"] in ("finished", "abandoned"):
+        if last["kind"] in ("finished", *UNDOING):
             return "interrupted" if self.has_order() or self.learned() < last.get("learned", 0) else "finished"
         return "stopped" if last["kind"] == "stopped" else "failed" if last["kind"] == "failed" else "interrupted"
+
+    def pending(self) -> Addition | None:
+        """The facts that were accepted and are not learned yet."""
+        addition = Addition.load(self.update_file) if self.update_file.exists() else None
+        # A worker may have been killed just after it had stored them.
+        return addition if addition and addition.snapshot == self.learned() else None
 
     def has_order(self) -> bool:
         """Whether an update, or the filling of the matrix, has been asked for and is not done."""
         return self.update_file.exists() or self.fill_file.exists()
 
     def problem(self) -> str | None:
-        """Why the latest work failed, if it did. After a failed update the status is still `finished`."""
+        """Why the latest work failed, if it did."""
         return [{}, *self.events()][-1].get("message")
 
     def request_stop(self) -> None:

@@ -1,11 +1,16 @@
-"""What can be asked of a finished run: to learn new facts, or to fill the older cells of its matrix."""
+"""What can be asked of a finished run: to learn new facts, to take them back, or to fill its matrix."""
 
+import shutil
+import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..data.user.addition import Addition
 from ..data.user.options import Options
 from ..errors import ChronopathError
+from ..storage import move
+from .events import append_event
+from .failures import explained
 from .library import save_config
 from .run import ACTIVE, Run
 
@@ -20,10 +25,8 @@ def prepare_update(run: Run, source: "Source", options: Options | None = None) -
     if run.status() in ACTIVE:
         raise ChronopathError(f"Run {run.name} is already training. Wait for it, or stop it.")
     _require_learned(run)
-    addition = read_addition(run.dataset, source, options, run.config.split_seed)
-    if run.update_file.exists() and len(addition.facts):
-        addition.report["notes"].append("This takes the place of an earlier update that did not finish.")
-    return addition
+    _require_none_pending(run)
+    return read_addition(run.dataset, source, options, run.config.split_seed)
 
 
 def update_outcome(run: Run, addition: Addition) -> dict[str, Any]:
@@ -45,17 +48,45 @@ class Order:
         """Only while no worker can start."""
         if self.addition or self.fill:
             _require_learned(run)
-        if self.addition and self.addition.snapshot != run.learned():
-            raise ChronopathError(f"Run {run.name} has been updated since this file was read. Add the file again.")
+        if self.addition:
+            _require_none_pending(run)
+            if self.addition.basis != run.dataset.fingerprint():
+                raise ChronopathError(f"Run {run.name} has been updated since this file was read. Add the file again.")
         if self.device:
             from ..models.device import resolve_device  # loads torch
 
-            run.config.device = str(resolve_device(self.device))
+            resolve_device(self.device)
+            run.config.device = self.device
             save_config(run, run.config)
-        if self.addition and len(self.addition.facts):
-            self.addition.save(run.update_file)
-        if self.fill:
-            run.fill_file.touch()
+        with explained("Nothing was added", "give the command again"):
+            if self.fill:
+                run.fill_file.touch()
+            if self.addition and len(self.addition.facts):
+                self.addition.save(run.update_file)
+
+
+def take_back(run: Run) -> Addition:
+    """Discard the pending update, or else the latest learned one, and return it. Only while no worker can start."""
+    _require_learned(run)
+    addition = run.pending()
+    if not addition and not run.additions():
+        raise ChronopathError(f"Run {run.name} has no update to undo. It holds the facts that it was trained on.")
+    addition = addition or Addition.load(run.additions()[-1])
+    for order in (run.fill_file, run.update_file):
+        order.unlink(missing_ok=True)
+    shutil.rmtree(run.draft_folder, ignore_errors=True)
+    if addition.snapshot < run.learned():
+        shutil.rmtree(move(run.snapshot_folder(addition.snapshot), run.draft_folder), ignore_errors=True)
+    append_event(run.events_file, {"kind": "undone", "time": time.time(), "learned": run.learned()})
+    run.config_file.touch()  # the next update will have this one's number, and readers must not take it for the same
+    return addition
+
+
+def _require_none_pending(run: Run) -> None:
+    if addition := run.pending():
+        raise ChronopathError(
+            f"Run {run.name} has not yet learned {addition.report['source']}. Resume it first, or undo that update."
+        )
 
 
 def _require_learned(run: Run) -> None:

@@ -12,17 +12,20 @@ from contextlib import contextmanager, nullcontext, suppress
 from filelock import FileLock, Timeout
 
 from ..data.dataset import Dataset
+from ..data.user.addition import Addition
 from ..errors import ChronopathError
 from ..graph.kernel import watching_compilation
-from ..storage import ROOT, home
+from ..storage import FORMAT_VERSION, ROOT, home
 from .config import RunConfig
 from .failures import explained
 from .library import create_run, list_runs, save_config
 from .reporter import Listener, Reporter, Stopped
 from .run import ACTIVE, Run
-from .update import Order
+from .update import Order, take_back
 
 _MOST_THREADS = 8
+# On Windows: a console of its own, so that it outlives the app's, but a hidden one.
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 def start_run(config: RunConfig, dataset: Dataset) -> Run:
@@ -59,7 +62,7 @@ def launch(run: Run, order: Order | None = None) -> None:
             stdout=log,
             stderr=log,
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            creationflags=_NO_CONSOLE,
         )
 
     def reap() -> None:
@@ -85,7 +88,7 @@ def _thread_counts() -> dict[str, str]:
 
 
 def work(run: Run, listener: Listener | None = None, queue: bool = True, order: Order | None = None) -> None:
-    """Do whatever the run has left. It ends with `finished`, `stopped`, `failed` or `abandoned` in the log."""
+    """Do whatever the run has left. It ends with `finished`, `stopped` or `failed` in the log."""
     reporter, _ = Reporter(run, listener), run.config.entry  # a run that cannot be read is left untouched
     if order and run.status() == "starting":
         raise _busy(run)
@@ -93,7 +96,7 @@ def work(run: Run, listener: Listener | None = None, queue: bool = True, order: 
         if order:
             order.place(run)
         try:
-            with explained(), _turn(reporter) if queue else nullcontext():
+            with explained(then="resume"), _turn(reporter) if queue else nullcontext():
                 reporter.log("started")
                 with watching_compilation(reporter.compiling):
                     _learn(run, reporter)
@@ -110,14 +113,33 @@ def work(run: Run, listener: Listener | None = None, queue: bool = True, order: 
             run.stop_file.unlink(missing_ok=True)
 
 
+def finish(run: Run, listener: Listener | None = None, order: Order | None = None) -> None:
+    """`work`, for a caller who waits: being stopped short is an error."""
+    work(run, listener, order=order)
+    if run.status() == "stopped":
+        raise ChronopathError(f"Run {run.name} was stopped. The command `resume` continues it.")
+
+
+def undo(run: Run) -> Addition:
+    """Take back the latest update, learned or pending, and return it."""
+    _ = run.config.entry  # a run that cannot be read is left untouched
+    with _home_lock("launching"):
+        if run.status() in ACTIVE:
+            raise _busy(run)
+        with explained(), _writer_lock(run):
+            return take_back(run)
+
+
 def _learn(run: Run, reporter: Reporter) -> None:
     # These load torch, which the app's own process does not need in order to launch a run.
     from ..models.device import resolve_device
     from .lifelong import learn_temporal
 
-    device = resolve_device(run.config.device)
-    if run.config.device != str(device):
-        run.config.device = str(device)
+    device, note = resolve_device(run.config.device)
+    reporter.log("device", device=str(device), note=note)
+    if run.config.format < FORMAT_VERSION:  # what is about to be written is beyond the version that made the run
+        _ = run.dataset  # checked against the old fingerprint
+        run.config.format, run.config.data_hash = FORMAT_VERSION, Dataset.load(run.data_file).fingerprint()
         save_config(run, run.config)
     if run.config.entry.static:
         from .static.loop import learn_static
@@ -128,16 +150,11 @@ def _learn(run: Run, reporter: Reporter) -> None:
 
 
 def _give_up(run: Run, reporter: Reporter, message: str) -> None:
-    """A failed order is withdrawn, which leaves the run as it was. The draft goes first, as the disk may be full."""
+    """An order stays, for `resume` to finish or `undo` to discard. The draft goes first, as the disk may be full."""
     if not run.config.entry.static:  # whose draft holds its finished tasks
         shutil.rmtree(run.draft_folder, ignore_errors=True)
     with suppress(OSError):
-        if run.has_order():
-            run.update_file.unlink(missing_ok=True)
-            run.fill_file.unlink(missing_ok=True)
-            reporter.log("abandoned", message=message, learned=run.learned())
-        else:
-            reporter.log("failed", message=message)
+        reporter.log("failed", message=message)
 
 
 def _busy(run: Run) -> ChronopathError:

@@ -1,13 +1,13 @@
-"""Adding the next file to a run, and filling the cells that updates leave empty."""
+"""Adding the next file to a run, and taking it back."""
 
 import pandas as pd
 import streamlit as st
 
 from core.insight.words import counted
-from core.runs.results import missing_cells, results
+from core.runs.results import results
 from core.runs.run import ACTIVE, Run
 from core.runs.update import Order, prepare_update
-from core.runs.worker import launch
+from core.runs.worker import launch, undo
 
 from . import url
 from .components import table
@@ -20,6 +20,15 @@ def update_form(run: Run) -> None:
     if run.status() in ACTIVE:
         say("This run is training. New facts can be added when it has finished.")
         return
+    if pending := run.pending():
+        say(f"The facts of {pending.report['source']} are not learned yet. They come before any others.", "note")
+        with st.container(horizontal=True):
+            if st.button("Learn them", type="primary", icon=":material/play_arrow:"):
+                _learn(run, None)
+            if st.button("Discard them", icon=":material/undo:"):
+                undo(run)
+                st.rerun()
+        return
     say("New facts become the next snapshot. The model is first scored on them, and then learns from them.")
     key = f"update {run.name} {run.learned()}"
     if chosen := choose_source(key, "The next file"):
@@ -30,14 +39,18 @@ def update_form(run: Run) -> None:
             addition = remembered("update", (key, stamp, options), lambda: prepare_update(run, source, options))
             report = addition.report
             if st.button(f"Learn {counted(report['facts'], 'new fact')}", type="primary", disabled=not report["facts"]):
-                close_all()
-                launch(run, Order(addition))
-                url.change(view=None)
-                st.rerun()
+                _learn(run, Order(addition))
             new = {key: f"{report[key]:,}" for key in ("new_entities", "new_relations")}
             period = report["facts"] and f"{report['first']} to {report['last']}"
             understood(report, "update", period=period, already_known=report["known"], **new)
     _earlier_updates(run)
+
+
+def _learn(run: Run, order: Order | None) -> None:
+    close_all()
+    launch(run, order)
+    url.change(view=None)
+    st.rerun()
 
 
 def _earlier_updates(run: Run) -> None:
@@ -51,12 +64,9 @@ def _earlier_updates(run: Run) -> None:
         for each in updates
     ]
     table(pd.DataFrame(rows), "updates")
-
-
-def offer_to_fill(run: Run) -> None:
-    if run.status() == "finished" and (cells := missing_cells(run)):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            hint(f"Updates skip the older test sets to stay quick, so BWT waits for {counted(len(cells), 'cell')}.")
-            if st.button("Fill the matrix"):
-                launch(run, Order(fill=True))
-                st.rerun()
+    with st.popover("Undo the latest update", icon=":material/undo:", key=f"undo {run.name} {run.learned()}"):
+        facts = f"{counted(updates[-1]['facts'], 'fact')} from {updates[-1]['source']}"
+        hint(f"The run loses {facts}, and is again as it was before. Your own file is not touched.")
+        if st.button("Take it back"):
+            undo(run)
+            st.rerun()

@@ -1,8 +1,11 @@
 """Tiny runs, and what must be equal between two of them."""
 
+import errno
 import hashlib
+import os
 import time
 
+from core.models.registry import MODELS
 from core.runs.results import results
 
 QUICK = {
@@ -13,6 +16,19 @@ KILLS = {
     "train": ["any", "any", "save", "save", "step", "os.rename"],
     "update": ["any", "save", "os.rename", "os.remove"],
 }
+DATED_MODELS = [name for name, entry in MODELS.items() if not entry.static]
+
+
+def quick(model):
+    return {
+        key: value
+        for key, value in (QUICK["walker"] | QUICK["pathsum"]).items()
+        if key in MODELS[model].settings.model_fields
+    }
+
+
+def fill_the_disk(*_):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def contents(run):

@@ -1,24 +1,25 @@
-import errno
 import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
 from filelock import FileLock
 
+from core.api import open_run
 from core.errors import ChronopathError
 from core.runs import lifelong
 from core.runs.config import configure
-from core.runs.library import create_run, delete_run, find_run, list_runs, rename_run, save_config
+from core.runs.library import create_run, delete_run, find_run, list_runs, rename_run, renamed_to, save_config
 from core.runs.overview import describe, overview
 from core.runs.predictor import Predictor
 from core.runs.results import results
 from core.runs.run import ACTIVE, Run
 from core.runs.update import Order, prepare_update
-from core.runs.worker import launch, start_run, work
-from tests.reliability.runs import QUICK, contents, figures, wait_for
+from core.runs.worker import launch, start_run, undo, work
+from tests.reliability.runs import QUICK, contents, figures, fill_the_disk, wait_for
 from tests.support import train
 from tests.user.logs import log, read, upload
 
@@ -106,10 +107,6 @@ def test_a_run_from_a_gpu_continues_on_the_cpu(unbroken):
     assert Run(run.folder).config.device == "cpu" and contents(run) == contents(unbroken)
 
 
-def fill_the_disk(*_):
-    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-
 def exhaust_torch(*_):
     lifelong.torch.empty(1 << 58)
 
@@ -181,8 +178,9 @@ def test_a_newer_format_asks_for_an_upgrade_and_is_left_alone(copy):
     copy.config_file.write_text(json.dumps(json.loads(copy.config_file.read_text()) | {"format": 99}))
     before = copy.events_file.read_bytes()
     assert "newer Chronopath" in describe(copy)["problem"]
-    with pytest.raises(ChronopathError, match="newer Chronopath"):
-        work(copy)
+    for act in (work, delete_run, undo, lambda run: rename_run(run, "other")):
+        with pytest.raises(ChronopathError, match="newer Chronopath"):
+            act(copy)
     assert copy.events_file.read_bytes() == before
 
 
@@ -207,3 +205,25 @@ def test_deleting_removes_only_what_the_run_made(copy, tmp_path):
         rename_run(other, "../elsewhere")
     delete_run(rename_run(other, "renamed"))
     assert list(copy.folder.parent.iterdir()) == [copy.folder]
+
+
+def test_a_path_means_that_path(copy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert find_run("copy").folder == copy.folder
+    for path in ("./copy", "copy/", Path("copy")):
+        with pytest.raises(ChronopathError, match="There is no run"):
+            find_run(path)
+    here = shutil.copytree(copy.folder, tmp_path / "copy")
+    assert {open_run(path).run.folder for path in ("./copy", "copy/", Path("copy"), here)} == {here.resolve()}
+    with pytest.raises(ChronopathError, match="Two runs are called 'copy'"):
+        find_run("copy")
+    delete_run(find_run("./copy"))
+    assert not here.exists() and copy.status() == "finished"
+
+
+def test_a_renamed_run_is_found_by_its_old_names_which_no_new_run_takes():
+    run = rename_run(rename_run(create_run(*request()), "second"), "third")
+    assert renamed_to("log-recurrency-1") == renamed_to("second") == "third"
+    assert create_run(*request()).name == "log-recurrency-2"
+    delete_run(run)
+    assert renamed_to("second") is None

@@ -1,24 +1,29 @@
+import os
 import shutil
 
 import numpy as np
 import pytest
+import torch
 
+from core.api import Model
 from core.data.splits import TEST, TRAIN
 from core.errors import ChronopathError
 from core.evaluation.metrics import Metrics
 from core.insight.forecasts import forecast_table
+from core.models.walker.encoder import Context
 from core.runs import lifelong
 from core.runs.predictor import Predictor
 from core.runs.results import breakdown, missing_cells, results
 from core.runs.run import Run
 from core.runs.update import Order, prepare_update
-from core.runs.worker import work
-from tests.reliability.runs import QUICK, contents
-from tests.support import train
-from tests.user.logs import HEADER, log, named, read, upload
+from core.runs.worker import undo, work
+from tests.reliability.runs import DATED_MODELS, contents, fill_the_disk, quick
+from tests.support import command, command_json, train
+from tests.user.logs import HEADER, log, named, read, text, upload
 
 OLD, NEW = log(), log(range(40, 60), entities=30, seed=1)
 STRANGERS = [["Mars", "greets", "e1", f"2024-02-{day}"] for day in (12, 14, 16, 29)]
+every_model = pytest.mark.parametrize("model", DATED_MODELS)
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +43,9 @@ def update(run, rows):
 
 
 @pytest.mark.parametrize("protocol", ["forecast", "completion"])
-@pytest.mark.parametrize("model", QUICK)
+@every_model
 def test_an_update_equals_training_with_that_snapshot_from_the_start(model, protocol, tmp_path):
-    options = {"settings": QUICK[model], "protocol": protocol}
+    options = {"settings": quick(model), "protocol": protocol}
     run = train(read(OLD), model, tmp_path / "updated", **options)
     before = run.dataset
     report = update(run, NEW + STRANGERS)
@@ -60,7 +65,7 @@ def test_the_frozen_model_is_scored_on_every_new_fact_first(run):
     predictor, ranks = Predictor(run), []
     for subject, relation, answer, time in np.concatenate([run.dataset.examples(2, part) for part in range(3)]):
         query = predictor.query("r0", "2024-01-01", "e1")._make(map(int, (subject, relation, time)))
-        scores = predictor.model(1).score(predictor.view(time), np.array([query])).dense(0)
+        scores = predictor.model(1, True).score(predictor.view(time), np.array([query])).dense(0)
         rivals = np.delete(scores, list(predictor.recorded_answers(query)))
         ranks.append(1 + (rivals > scores[answer]).sum() + (rivals == scores[answer]).sum() / 2)
     assert results(run)["updates"][0]["before"] == pytest.approx(vars(Metrics.of(np.array(ranks))))
@@ -117,15 +122,104 @@ def test_a_file_that_does_not_fit_is_refused(run, rows, message):
         prepare_update(run, upload(rows))
 
 
-def test_a_failed_update_leaves_the_run_as_it_was(run, monkeypatch):
-    stored, figures, curves = contents(run), results(run), [event for event in run.events() if "snapshot" in event]
-    with monkeypatch.context() as patch, pytest.raises(ChronopathError, match="too little memory"):
-        patch.setattr(lifelong, "mine_rules", lambda counter: np.empty(1 << 60, dtype=np.int8))
+@pytest.mark.parametrize("protocol", ["forecast", "completion"])
+@every_model
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_every_model_learns_late_facts_and_single_days(model, protocol, tmp_path):
+    model = Model(train(read(OLD), model, tmp_path / "run", settings=quick(model), protocol=protocol))
+    late = [["Mars", "r0", "e1", "2023-12-01"], ["e1", "greets", "e2", "2024-02-09"]]
+    for rows in (late[:1], late[1:] + NEW[:8]):
+        assert model.update(upload(rows))["late"] == 1
+    assert named(model.run.dataset) == sorted(OLD + late + NEW[:8])
+    assert model.predict("Mars", "greets", top=100).probability.sum() == pytest.approx(1)
+
+
+def test_a_walker_hides_the_edge_that_it_is_asked_about_and_no_other():
+    view = read(OLD, snapshots=2).under("completion").view(1)
+    context = Context.of(view, view.start, 4, np.ones(view.entities, dtype=bool), torch.device("cpu"))
+    ends = [context.members[end].tolist() for end in (context.source, context.target)]
+    edges = np.column_stack([ends[0], context.relation - 2, ends[1]])
+    for row, (s, r, o, time) in enumerate(view.facts.tolist()):
+        others = np.delete(view.facts, row, axis=0)
+        alone = time >= view.start and [s, r, o] not in others[others[:, 3] >= view.start, :3].tolist()
+        hidden = edges[context.presence(torch.tensor([row])).numpy() == 0].tolist()
+        assert sorted(hidden) == sorted([[s, 2 * r, o], [o, 2 * r + 1, s]] * alone)
+
+
+def fail_an_update(run, rows, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ChronopathError, match=r"disk is full.*then resume"):
+        patch.setattr(lifelong, "save_arrays", fill_the_disk)
+        update(run, rows)
+
+
+def test_a_failed_update_waits_for_resume(run, monkeypatch):
+    figures = results(run)
+    fail_an_update(run, NEW, monkeypatch)
+    assert (run.status(), results(run), run.dataset.snapshots) == ("failed", figures, 2)
+    assert len(command_json("resume", run.folder)["updates"]) == 1
+    assert (run.status(), named(run.dataset)) == ("finished", sorted(OLD + NEW))
+
+
+def test_facts_that_could_not_even_be_accepted_are_not_said_to_wait(run, monkeypatch):
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
+    with pytest.raises(ChronopathError, match="Nothing was added: free some space, then give the command again"):
         update(run, NEW)
-    assert (run.status(), contents(run), results(run), run.dataset.snapshots) == ("finished", stored, figures, 2)
-    assert [event for event in run.events() if "snapshot" in event] == curves
-    assert "too little memory" in run.problem()
-    assert update(run, NEW)["facts"] == len(NEW) and run.problem() is None
+    assert run.status() == "finished"
+
+
+@pytest.mark.parametrize("through", ["the API", "the command line"])
+def test_a_pending_update_is_learned_before_the_next(through, run, monkeypatch, tmp_path):
+    stale = prepare_update(run, upload(NEW[80:]))
+    fail_an_update(run, NEW[:80], monkeypatch)
+    with pytest.raises(ChronopathError, match="has not yet learned"):
+        work(run, order=Order(stale))
+    (file := tmp_path / "next.csv").write_text(text(NEW[80:]))
+    assert Model(run).update(file) if through == "the API" else command_json("update", run.folder, file)
+    assert [named(run.dataset, run.dataset.facts[run.dataset.rows(i)]) for i in (2, 3)] == [
+        sorted(NEW[:80]),
+        sorted(NEW[80:]),
+    ]
+
+
+def test_undo_gives_back_the_run_as_it_was(run, monkeypatch):
+    def state():
+        return (
+            contents(run),
+            results(run),
+            [e for e in run.events() if "snapshot" in e],
+            run.status(),
+            named(run.dataset),
+        )
+
+    first = state()
+    update(run, STRANGERS)
+    second, reader, stale = state(), Model(Run(run.folder)), prepare_update(run, upload(NEW))
+    assert "Mars" in set(reader.predict("e1", "r0", top=100).answer)
+    fail_an_update(run, NEW, monkeypatch)
+    assert Model(run).undo() == {"facts": len(OLD) + 4, "removed": len(NEW)} and state() == second
+    assert command_json("undo", run.folder)["facts"] == len(OLD) and state() == first
+    assert "no update to undo" in command("undo", run.folder).stderr and state() == first
+
+    update(run, [["Venus", *row[1:]] for row in STRANGERS])
+    assert {"Mars", "Venus"} & set(reader.predict("e1", "r0", top=100).answer) == {"Venus"}
+    with pytest.raises(ChronopathError, match="has been updated since"):
+        work(run, order=Order(stale))
+    run.update_file.write_bytes(run.additions()[-1].read_bytes())  # as a worker killed at its last step leaves it
+    undo(run)
+    assert state() == first
+
+
+def test_an_update_moves_known_entities_to_their_groups_from_then_on(tmp_path):
+    def grouped(rows, teams):
+        return [[*HEADER, "group"], *([*row, teams.get(row[0], "")] for row in rows)]
+
+    dataset = read(grouped(OLD, {"e1": "red", "e2": "red", "e3": "blue"}))
+    assert len({each.fingerprint() for each in (dataset, read(OLD), read(grouped(OLD, {"e1": "red"})))}) == 3
+    update(run := train(dataset, "recurrency", tmp_path / "run"), grouped(NEW, {"e2": "blue", "e4": "red"}))
+    for snapshot, teams in enumerate([(["e1", "e2"], ["e3"]), (["e1", "e4"], ["e2", "e3"])]):
+        group, ids = Run(run.folder).dataset.view(snapshot).groups.group, dataset.entities.ids
+        for team in teams:
+            assert sorted(run.dataset.entities[each] for each in np.flatnonzero(group == group[ids[team[0]]])) == team
 
 
 def test_an_update_read_before_another_was_stored_is_refused(run):

@@ -24,6 +24,8 @@ class Addition:
     relations: tuple[str, ...]
     group_labels: tuple[str, ...]  # one for each new entity, or none
     report: dict[str, Any]  # how the file was read, what was new in it, and `notes`
+    regrouped: tuple[tuple[int, str], ...] = ()  # known entities, each with its new group
+    basis: str = ""  # the fingerprint of the data set whose ids it continues
 
     def save(self, path: Path) -> None:
         about = {key: value for key, value in vars(self).items() if key not in ("facts", "split")}
@@ -34,11 +36,12 @@ class Addition:
         arrays = load_arrays(path)
         about = unpack_json(arrays["about"])
         about |= {key: tuple(about[key]) for key in ("entities", "relations", "group_labels")}
+        about["regrouped"] = tuple(map(tuple, about.get("regrouped", ())))
         return cls(facts=arrays["facts"], split=arrays["split"], **about)
 
 
 def extended(dataset: Dataset, additions: Sequence[Addition]) -> Dataset:
-    """No earlier fact, id, group or snapshot changes."""
+    """No earlier fact, id or snapshot changes."""
     if not additions:
         return dataset
     parts: list[Dataset | Addition] = [dataset, *additions]
@@ -51,4 +54,5 @@ def extended(dataset: Dataset, additions: Sequence[Addition]) -> Dataset:
         relations=Names(name for part in parts for name in part.relations),
         ends=(*dataset.ends[:-1], *accumulate(len(part.facts) for part in parts)),
         group_labels=tuple(labels) if any(labels) else (),
+        regrouped=(*dataset.regrouped, *((each.snapshot, *move) for each in additions for move in each.regrouped)),
     )

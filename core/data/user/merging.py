@@ -13,8 +13,9 @@ from ..splits import TRAIN, Split, split_at_random, split_by_time
 from . import limits
 from .addition import Addition
 from .cells import quoted
-from .log import Source, read_log, source_name
+from .log import Log, Source, read_log, source_name
 from .options import Options
+from .strays import refuse_strays
 
 _FEW_TIMES = 5  # with fewer, holding two back would keep the model from most of what is new
 
@@ -22,14 +23,19 @@ _FEW_TIMES = 5  # with fewer, holding two back would keep the model from most of
 def read_addition(dataset: Dataset, source: Source, options: Options | None = None, split_seed: int = 0) -> Addition:
     """The facts of `source` that the data set lacks, as its next snapshot. There may be none."""
     assert dataset.clock
-    log, name = read_log(source, options or Options(), dataset.clock, dataset.origin), source_name(source)
+    options = options or Options()
+    log, name = read_log(source, options, dataset.clock, dataset.origin), source_name(source)
     if not log.clock:
         raise ChronopathError(f"{name} has no time column, and the run's facts do. Name it with --columns time=NAME.")
     if all(map(str.isdecimal, log.entities + log.relations)) and not any(map(str.isdecimal, dataset.relations)):
         raise ChronopathError(f"{name} holds ids, and the run knows names. Give a folder with its name tables too.")
+    _refuse_bare_dates(dataset, log)
+    if not options.trust_times:
+        refuse_strays(log, np.unique(dataset.facts[:, TIME]))
     notes, facts = list(log.origin["notes"]), log.facts.copy()
-    facts[:, [SUBJECT, OBJECT]], entities = _join(dataset.entities, log.entities, facts[:, [SUBJECT, OBJECT]], notes)
-    facts[:, RELATION], relations = _join(dataset.relations, log.relations, facts[:, RELATION], notes)
+    ids, entities = _join(dataset.entities, log.entities, facts[:, [SUBJECT, OBJECT]], notes)
+    relation_ids, relations = _join(dataset.relations, log.relations, facts[:, RELATION], notes)
+    facts[:, [SUBJECT, OBJECT]], facts[:, RELATION] = ids[facts[:, [SUBJECT, OBJECT]]], relation_ids[facts[:, RELATION]]
     limits.ENTITIES.check(len(dataset.entities) + len(entities), f"With {name}, the run")
     limits.RELATIONS.check(len(dataset.relations) + len(relations), f"With {name}, the run")
 
@@ -49,6 +55,10 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
         )
     if len(facts) > late and (split == TRAIN).all():
         notes.append("The new facts are too few, or span too few times, to hold any out. All of them are learned.")
+    regrouped = _regrouped(dataset, log, ids)
+    if regrouped:
+        fate = "from this snapshot on" if len(facts) else "which is ignored, as groups change only with new facts"
+        notes.append(f"Known entities that are given another group, {fate}: {len(regrouped):,}.")
     if len(entities) == len(log.entities):
         notes.append(f"The run knows none of the entities in {name}. Check that it is the right file.")
     counts = {"facts": len(facts), "known": known, "late": late}
@@ -62,11 +72,33 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
         relations=tuple(log.relations[number] for number in relations),
         group_labels=tuple(log.group_labels[number] for number in entities) if log.group_labels else (),
         report=log.origin | counts | times | {"notes": notes},
+        regrouped=regrouped,
+        basis=dataset.fingerprint(),
+    )
+
+
+def _refuse_bare_dates(dataset: Dataset, log: Log) -> None:
+    """An export that has lost its times of day would add the whole history again, at midnight."""
+    assert dataset.clock
+    times, known, per_day = log.facts[:, TIME], dataset.facts[:, TIME], dataset.clock.per_day
+    if not (times % per_day).any() and np.mean(known % per_day > 0) > 0.5 and times[0] < known.max():
+        raise ChronopathError(
+            f"{log.place(0)}: this file has dates alone, and the run has times of day, so the facts that it already "
+            "holds cannot be recognised. Export the file with its times."
+        )
+
+
+def _regrouped(dataset: Dataset, log: Log, ids: Ints) -> tuple[tuple[int, str], ...]:
+    """A blank cell leaves an entity in its group."""
+    labels = dataset.labels_at(dataset.snapshots - 1)
+    given = zip(ids.tolist(), log.group_labels, strict=False)
+    return tuple(
+        (entity, label) for entity, label in given if entity < len(labels) and label not in ("", labels[entity])
     )
 
 
 def _join(known: Names, names: Sequence[str], used: Ints, notes: list[str]) -> tuple[Ints, list[int]]:
-    """`used` in the data set's ids, and which of `names` are new, in order of first appearance."""
+    """The data set's id for each of `names`, and which of them are new, in order of first appearance in `used`."""
     ids = np.array([known.ids.get(name, -1) for name in names])
     loose: dict[str, int] = {}
     for number, name in enumerate(known if (ids < 0).any() else ()):
@@ -80,7 +112,7 @@ def _join(known: Names, names: Sequence[str], used: Ints, notes: list[str]) -> t
         notes.append(f"Names matched despite case, spaces or underscores: {len(respelled):,}, such as {respelled[0]}.")
     new = [int(number) for number in pd.unique(used.ravel()) if ids[number] < 0]
     ids[new] = len(known) + np.arange(len(new))
-    return ids[used], new
+    return ids, new
 
 
 def _split(dataset: Dataset, times: Ints, late: int, seed: int) -> Split:

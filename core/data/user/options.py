@@ -17,3 +17,4 @@ class Options:
     snapshots: str | int | None = None  # "growth", a count, one of PERIODS, or starting times with commas between
     sheet: str | None = None
     encoding: str | None = None
+    trust_times: bool = False  # a time far from the others is no mistake

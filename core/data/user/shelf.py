@@ -43,7 +43,7 @@ def store_dataset(dataset: Dataset, name: str | None = None) -> str:
     with FileLock(home() / "datasets.lock"):
         taken = {each["name"].casefold(): each for each in stored_datasets()}
         for chosen in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
-            if (other := taken.get(chosen.casefold())) and other["fingerprint"] == fingerprint:
+            if (other := taken.get(chosen.casefold())) and _fingerprint(other["name"]) == fingerprint:
                 chosen = other["name"]
                 break
             if not other and chosen not in CATALOGUE:
@@ -70,6 +70,13 @@ def delete_dataset(name: str) -> None:
         raise ChronopathError(f"There is no imported data set {name!r}. The command `datasets` lists them.")
     for suffix in (".json", ".safetensors"):
         _file(name, suffix).unlink(missing_ok=True)
+
+
+def _fingerprint(name: str) -> str | None:
+    """From the facts themselves, since the one that format 1 listed leaves out the groups."""
+    with suppress(ChronopathError):
+        return Dataset.load(_file(name, ".safetensors")).fingerprint()
+    return None
 
 
 def _file(name: str, suffix: str) -> Path:

@@ -12,14 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import ChronopathError
-from ...graph.clock import Clock, Unit
-from ...graph.facts import Ints
+from ...graph.clock import DAY, SECONDS, Clock, Unit
+from ...graph.facts import Floats, Ints
 from ...graph.index import MAX_TIME
 from .cells import Column, tidy
 from .options import DATE_READINGS, STEPS
+from .zones import wall_times, zone_of
 
-_DAY = 86_400
-_ENOUGH_STEPS = 60  # a coarser step is taken if it still leaves this many
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -30,7 +29,7 @@ _NUMBER = r"^[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 _GROUPED = r"^\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+$"
 _DAY_AND_HOUR = (
     r"(?i)^(?P<day>.*?)(?:(?:T|[ ,_]+)(?P<hour>\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)?"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?P<zone>[+-]\d\d(?::?\d\d)?)?)?$"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>(?:Z|UTC|GMT)?(?:[+-]\d\d(?::?\d\d)?)?))?$"
 )
 _REMEDY = "Write it as YYYY-MM-DD, or give the pattern, as in --dates %d/%m/%Y."
 
@@ -72,7 +71,10 @@ def read_times(
     if pattern:
         if (unread := (moments := _by_pattern(column, pattern)).isna()).any():
             column.refuse(unread, f"the time {{}} does not fit the pattern {pattern}. Correct one of them.")
-        seconds, finest, reading, habit = moments.as_unit("s").asi8, "second", f"dates as {pattern}", pattern
+        zoned = "%z" in pattern.lower()
+        offsets = np.array([_offset(text) or 0.0 for text in column.texts]) if zoned else _no_offsets(column)
+        seconds = moments.as_unit("s").asi8 + np.nan_to_num(offsets).astype(np.int64)
+        finest, reading, habit = "second", f"dates as {pattern}", pattern
     elif dates in DATE_READINGS[2:] or 2 * np.count_nonzero(
         (numeric | _matching(column, _GROUPED))[column.codes]
     ) > len(column.codes):
@@ -83,13 +85,18 @@ def read_times(
         if kind == "number":
             return _counted(column, numbers, clock, step)
         seconds, finest, reading = _from_numbers(column, numbers, kind)
+        offsets = np.zeros(len(seconds)) if kind == "unix" else _no_offsets(column)
     elif clock and clock.unit == "step":
         column.refuse(~numeric, "the time {} is not a whole number, as the run's times are. Write it as one.")
     else:
-        seconds, finest, reading, habit = _from_text(column, dates, habit)
+        seconds, offsets, finest, reading, habit = _from_text(column, dates, habit)
     if clock and clock.unit in STEPS and STEPS.index(finest) < min(STEPS.index(clock.unit), STEPS.index("day")):
         column.refuse(np.ones(len(seconds), np.bool_), f"{{}} names no day, as the run's times do. {_REMEDY}")
-    clock = clock or Clock(cast(Unit, step or _natural_unit(seconds, finest)))
+    zone = clock.zone if clock else zone_of(seconds, offsets, np.bincount(column.codes, minlength=len(seconds)))
+    seconds = wall_times(Clock("second", zone), seconds, offsets)
+    if not np.isnan(offsets).all():
+        reading += ", as they are written" if not zone else ", in UTC" if "UTC" in zone else ", in local time"
+    clock = clock or Clock(cast(Unit, step or _recorded_unit(seconds, finest)), zone)
     return Times(_in_units(seconds, clock.unit)[column.codes], clock, reading, habit)
 
 
@@ -145,22 +152,22 @@ def _counted(column: Column, numbers: Any, clock: Clock | None, step: str | None
 def _from_numbers(column: Column, numbers: Any, kind: str) -> tuple[Ints, str, str]:
     if kind.startswith("YYYY"):
         spelled = column.replaced([f"{n:.0f}"[:4] + "-" + f"{n:.0f}"[4:6] + "-" + f"{n:.0f}"[6:] for n in numbers])
-        seconds, finest, *_ = _from_text(spelled, None, None)
+        seconds, _, finest, *_ = _from_text(spelled, None, None)
         by_value = np.zeros(len(numbers), dtype=np.int64)
         by_value[column.codes] = seconds[spelled.codes]
         return by_value, finest, f"dates as {kind}"
     if kind == "spreadsheet":
-        exact, reading = np.rint((numbers - _SPREADSHEET_EPOCH) * _DAY), "spreadsheet day numbers"
+        exact, reading = np.rint((numbers - _SPREADSHEET_EPOCH) * DAY), "spreadsheet day numbers"
     else:
         scale = next((scale for scale in (1, 1e3, 1e6) if np.median(np.abs(numbers)) < 1e11 * scale), 1e9)
-        exact, reading = np.floor(numbers / scale), "Unix times, in UTC"
+        exact, reading = np.floor(numbers / scale), "Unix times"
     if (far := ~((exact > -6e10) & (exact < 2.5e11))).any():
         column.refuse(far, "the time {} is not between the years 100 and 9000. Correct it.")
     return exact.astype(np.int64), "second", reading
 
 
-def _from_text(column: Column, dates: str | None, habit: str | None) -> tuple[Ints, str, str, str | None]:
-    """Days, hours and zones are each read once, however many ways they are combined."""
+def _from_text(column: Column, dates: str | None, habit: str | None) -> tuple[Ints, Floats, str, str, str | None]:
+    """Seconds as written, and offsets. Days, hours and zones are each read once, however they are combined."""
     parts = pc.extract_regex(
         pc.replace_substring_regex(column.values, r"\s\s+|[\t\n\x{a0}\x{202f}]", " "), _DAY_AND_HOUR
     )
@@ -171,14 +178,23 @@ def _from_text(column: Column, dates: str | None, habit: str | None) -> tuple[In
     days = np.array([_day_number(each, order, monthly) for each in fields])[day.codes]
     seconds = np.array([_seconds(text) for text in hour.texts])[hour.codes]
     letter = np.array([text[:1].lower() for text in half.texts])[half.codes]
-    seconds = np.where(letter == "", seconds, seconds % (_DAY // 2) + (letter == "p") * (_DAY // 2))
+    seconds = np.where(letter == "", seconds, seconds % (DAY // 2) + (letter == "p") * (DAY // 2))
     if (unread := np.isnan(days + seconds)).any():
         column.refuse(unread, f"cannot read the date {{}}. {_REMEDY}")
     reading = "months" if monthly else f"dates, {order.replace('-', ' ')}" if order else "dates"
-    if seconds.any() and any(zone.texts):  # local midnights are dates, not moments
-        offsets = [int(z[0] + "1") * (int(z[1:3]) * 60 + int(z[3:].lstrip(":") or 0)) if z else 0 for z in zone.texts]
-        seconds, reading = seconds - 60 * np.array(offsets)[zone.codes], f"{reading}, converted to UTC"
-    return (days * _DAY + seconds).astype(np.int64), "month" if monthly else "second", reading, order or habit
+    offsets = np.array([_offset(text) for text in zone.texts], dtype=np.float64)[zone.codes]
+    return (days * DAY + seconds).astype(np.int64), offsets, "month" if monthly else "second", reading, order or habit
+
+
+def _offset(text: str) -> int | None:
+    """The seconds ahead of UTC that a text ends with. A zone's name alone is UTC's, and no text is no offset."""
+    if match := re.search(r"(?<![\d/.-]{4}-\d\d)([+-])(\d\d):?(\d\d)?$", text):
+        return int(match[1] + "60") * (60 * int(match[2]) + int(match[3] or 0))
+    return 0 if text else None
+
+
+def _no_offsets(column: Column) -> Floats:
+    return np.full(len(column.values), np.nan)
 
 
 def _fields(text: str) -> tuple[str, ...]:
@@ -252,12 +268,13 @@ def _seconds(text: str) -> float:
     return hours * 3600 + minutes * 60 + seconds if hours <= 24 and minutes < 60 and seconds <= 60 else np.nan
 
 
-def _natural_unit(seconds: Ints, finest: str) -> str:
-    """The day, unless that would leave few steps and a finer unit leaves more."""
+def _recorded_unit(seconds: Ints, finest: str) -> str:
+    """The finest that the times are given in, so that their order is kept; the day if no day has two of them."""
     if finest != "second":
         return finest
-    enough = min(_ENOUGH_STEPS, len(pd.unique(seconds)))
-    return next(unit for unit in STEPS[2:] if len(pd.unique(_in_units(seconds, unit))) >= enough)
+    if len(pd.unique(seconds // DAY)) == len(pd.unique(seconds)):
+        return "day"
+    return next(unit for unit, size in SECONDS.items() if not (seconds % size).any())
 
 
 def _in_units(seconds: Ints, unit: str) -> Ints:

@@ -13,6 +13,7 @@ from typing import Any
 from ...errors import ChronopathError
 from ...storage import ROOT
 from ..run import ACTIVE, Run
+from ..update import Order
 from ..worker import work
 from .plan import Job
 
@@ -32,7 +33,8 @@ def execute(
         for job in waiting:
             job.prepare()
             # Only the standard library is sent to a cluster; the command finds this code on the shared disk.
-            command = [sys.executable, "-m", "core", "sweep-job", str(job.run.folder)]
+            command = [sys.executable, "-m", "core", "sweep-job", str(job.run.folder), job.config.device]
+            command += ["--on-cluster"] * bool(scheduler)
             options: dict[str, Any] = {"cwd": ROOT, "capture_output": True, "encoding": "utf-8", "errors": "replace"}
             futures[pool.submit(launch, command, **options)] = job
         for future in as_completed(futures):
@@ -44,12 +46,12 @@ def execute(
                 yield job, (said.strip().splitlines() or [f"It was {job.run.status()}."])[-1]
 
 
-def finish(run: Run) -> None:
+def do_job(run: Run, device: str) -> None:
     """One job. A process that a dead cluster worker left behind may still be at it, so wait for that first."""
     while run.status() in ACTIVE:
         time.sleep(0.5)
     if run.status() != "finished":
-        work(run, queue=False)
+        work(run, queue=False, order=Order(device=device))
 
 
 @contextmanager
@@ -80,8 +82,11 @@ def _this_machine(processes: int | None, device: str) -> Iterator[tuple[Executor
 def _gpus() -> list[str]:
     import torch
 
-    count, visible = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
-    return visible.split(",")[:count] if visible else [str(number) for number in range(count)]
+    from ...models.device import fault_of
+
+    usable = [number for number in range(torch.cuda.device_count()) if not fault_of(f"cuda:{number}")]
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return [visible.split(",")[number] if visible else str(number) for number in usable]
 
 
 @contextmanager
