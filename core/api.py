@@ -27,12 +27,14 @@ from .insight.rulebook import rules_table
 from .insight.static import found_table
 from .insight.tables import answers_table, facts_table, paths_table, with_terms
 from .insight.words import path_words
+from .rules.listing import Order as RuleOrder
 from .runs.config import configure
 from .runs.events import Event
 from .runs.library import create_run, find_run
 from .runs.overview import describe
 from .runs.prediction import NamedFact, Prediction
 from .runs.predictor import Predictor
+from .runs.rules import listed_rules
 from .runs.run import Run
 from .runs.static.explorer import Explorer
 from .runs.update import Order, prepare_update, update_outcome
@@ -167,9 +169,9 @@ class Model:
         findings = self._explorer.explore(self._explorer.fact(source, relation, target), top=top)
         return found_table(self.run.dataset, findings.paths)
 
-    def rules(self, head: str | None = None) -> pd.DataFrame:
-        """The best supported first; with `head`, only those for that relation."""
-        return rules_table(self.run.dataset, self.run.rules(head=head))
+    def rules(self, head: str | None = None, order: RuleOrder = "rise") -> pd.DataFrame:
+        """In order of "rise", "confidence" or "support"; with `head`, only those for that relation."""
+        return rules_table(self.run.dataset, listed_rules(self.run, head=head, order=order))
 
     def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> dict[str, Any]:
         """Score the model on new facts, then let it learn them. Returns what was new, and the score `before`."""

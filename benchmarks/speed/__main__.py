@@ -10,7 +10,7 @@ and the model is the default for a log, pathsum. Run it on a quiet machine, afte
 import argparse
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise, product, takewhile
+from itertools import product, takewhile
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -32,9 +32,6 @@ def parts_of_training(home: Path) -> Laps:
 
     (run,) = map(Run, home.glob("runs/*"))
     events = takewhile(lambda event: event["kind"] != "finished", run.events())
-    stages = pairwise(event for event in events if event["kind"] == "progress")
-    counting = sum(after["time"] - event["time"] for event, after in stages if event["stage"].startswith("Counting"))
-    yield "of that, rule counting", Cost(counting)
     yield "of that, evaluation", Cost(run.summary(0)["seconds"]["evaluate"])
 
 

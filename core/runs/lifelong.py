@@ -20,7 +20,6 @@ from ..graph.facts import Ints, as_edges
 from ..graph.view import View
 from ..models.reasoner import Lesson, Reasoner
 from ..models.recurrency import Recurrency, RecurrencySettings
-from ..rules.mining import mine_rules
 from ..storage import move, save_arrays, write_atomically
 from .held_out import learn_held_out
 from .reporter import Pace, Reporter
@@ -100,7 +99,6 @@ class SnapshotLoop:
         self._train(model, lesson, view)
         calibrate(model, view, self.dataset)
         save_arrays(folder / "model.safetensors", model.state())
-        mine_rules(lesson.rules).save(folder / "rules.safetensors")
         self.pace.advance("train", 0)
 
         cells += self._score(model, view, snapshot, snapshot, folder)
@@ -139,9 +137,6 @@ class SnapshotLoop:
         for epoch, mrr in teach(model, replace(lesson, on_progress=on_progress), view, exam):
             position = snapshot + epoch.done
             self.reporter.log("epoch", snapshot=snapshot, position=position, valid_mrr=mrr, **epoch.figures)
-            if not epoch.done:  # once the first point is on the chart, and before a model can ask for them
-                self._advance("train", 0, f"Counting the rules of snapshot {snapshot + 1}")
-                mine_rules(lesson.rules)
             on_progress(epoch.done)
 
     def _score(

@@ -113,7 +113,7 @@ def exhaust_torch(*_):
 
 @pytest.mark.parametrize(
     ("owner", "name", "fault", "message"),
-    [(os, "fsync", fill_the_disk, "disk is full"), (lifelong, "mine_rules", exhaust_torch, "too little memory")],
+    [(os, "fsync", fill_the_disk, "disk is full"), (lifelong, "calibrate", exhaust_torch, "too little memory")],
 )
 def test_a_machine_that_runs_out_says_so_and_loses_nothing(owner, name, fault, message, copy, unbroken, monkeypatch):
     run = create_run(*request())
@@ -146,7 +146,7 @@ DAMAGE = {
     "one bit": lambda path: path.write_bytes((content := path.read_bytes())[:-1] + bytes([content[-1] ^ 1])),
     "other JSON": lambda path: path.write_text("{}"),
 }
-PARTS = ["config.json", "data.safetensors", "summary.json", "model.safetensors", "rules.safetensors"]
+PARTS = ["config.json", "data.safetensors", "summary.json", "model.safetensors", "final.safetensors"]
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
@@ -155,7 +155,7 @@ def test_damage_is_named_and_hides_no_other_run(part, damage, copy):
     shutil.copytree(copy.folder, copy.folder.with_name("sound"))
     DAMAGE[damage](max(copy.folder.rglob(part)))
     with pytest.raises(ChronopathError, match=rf"{part}.* damaged.*Restore it"):
-        results(copy), copy.rules(), Predictor(copy).model(1)
+        results(copy), Predictor(copy).model(1), Predictor(copy).model(1, True)
     assert {each["run"]: each["status"] for each in overview()}["sound"] == "finished"
 
 
