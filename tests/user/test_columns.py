@@ -85,6 +85,8 @@ def found(dataset):
         ("S O score unix", "source target weight time", "S - O date"),
         ("s o message date", "from to subject date", "s - o date"),
         ("s o remark date", "source target remarks date", "s - o date"),
+        ("S O r", ":START_ID :END_ID :TYPE", "S r O -"),
+        ("s r o year", "head relation tail season", "s r o year"),
         ("s o r", "", "s r o -"),
         ("S O R", "", "S R O -"),
         ("r s o date", "", "s r o date"),
@@ -118,6 +120,7 @@ def test_values_settle_the_columns(columns, header, right):
         ("s r o export date", "subject relation object date signed", "s r o date"),
         ("channel s o date", "source buyer seller date", "s - o date"),
         ("s o message date", "source target label date", "s - o date"),
+        ("s o r", "head relation tail", "s r o -"),
         ("s film", "", "s - film -"),
     ],
 )

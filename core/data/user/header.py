@@ -14,11 +14,11 @@ from .times import looks_like_date
 # The likeliest first. Case, spaces and punctuation are ignored, and so is a last word "name" or "id".
 USUAL_NAMES = {
     "subject": "subject head headentity subj sub actor actor1 source src from who sender entity1 node1 fromnode "
-    "sourcenode user hometeam orgresource s h",
+    "sourcenode user startid startnode hometeam orgresource s h",
     "relation": "relation predicate relationship relationtype rel pred action verb eventtype eventtext event "
     "edgetype interaction activity conceptname what did didwhat type edge label r p",
     "object": "object tail tailentity obj target actor2 destination dst dest to whom towhom recipient receiver "
-    "entity2 node2 tonode targetnode item awayteam caseconceptname caseid o",
+    "entity2 node2 tonode targetnode item endid endnode awayteam caseconceptname caseid o",
     "time": "date eventdate datetime timestamp timetimestamp eventtime when time ts unixts unixtime createdat "
     "occurredat startdate starttime startyear start begin since validfrom day week month year timestep step period t",
     "end": "enddate endtime endyear end until validto validuntil",

@@ -49,7 +49,9 @@ def read_intervals(start: Column, end: Column, step: str | None, read: Reader) -
         first, last = bounds.reshape(2, -1)
         first = np.where(known[: len(first)], first, last)
         if (backwards := last < first).any():
-            end.take(np.flatnonzero(backwards)).refuse_all("the end {} is before the start. Correct one of them.")
+            end.take(np.flatnonzero(backwards)).refuse_all(
+                "the end {} is before the start. Correct it, or use --columns end=none."
+            )
         if np.mean(last - first) < _LONG or not times.clock.has_dates:
             break
     lengths = last - first + 1
