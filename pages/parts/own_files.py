@@ -23,6 +23,13 @@ _AUTOMATIC: dict[str, Any] = {"placeholder": "automatic", "persist_state": "page
 
 def choose_source(key: str, label: str) -> tuple[Source, object] | None:
     """The upload or else the path, and a stamp that changes when its contents do."""
+    chosen = _chosen(key, label)
+    if st.session_state.get("trusted file") != (stamp := chosen and chosen[1]):  # trust is given to one file alone
+        st.session_state.update({"trusted file": stamp, "trust times": False})
+    return chosen
+
+
+def _chosen(key: str, label: str) -> tuple[Source, object] | None:
     kept: list[UploadedFile] = st.session_state.setdefault(f"{key} kept", [])  # Streamlit empties a box out of sight
 
     def keep() -> None:
@@ -53,9 +60,9 @@ def reading_options(key: str, importing: bool = False) -> Options:
         role: box.text_input(f"{term(role)} column", key=f"{key} {role}", help=about, **_AUTOMATIC).strip()
         for role, box in zip(_ROLES, st.columns(len(_ROLES)), strict=True)
     }
-    dates, sheet, encoding, step, snapshots = st.columns(len(_ROLES))[:5]
+    dates, sheet, encoding, step, snapshots, trust = st.columns(len(_ROLES), vertical_alignment="bottom")
     custom: dict[str, Any] = _AUTOMATIC | {"index": None, "accept_new_options": True}
-    chosen: dict[str, str | None] = {
+    chosen: dict[str, Any] = {
         "dates": dates.selectbox("Dates", DATE_READINGS, key=f"{key} dates", help="Or type a pattern.", **custom),
         "sheet": sheet.text_input("Sheet", key=f"{key} sheet", **_AUTOMATIC),
         "encoding": encoding.text_input("Encoding", key=f"{key} encoding", **_AUTOMATIC),
@@ -66,8 +73,10 @@ def reading_options(key: str, importing: bool = False) -> Options:
         chosen["snapshots"] = snapshots.selectbox(
             "Snapshots", ["growth", *PERIODS], key=f"{key} cuts", help=about, **custom
         )
+    about = "A time far from the rest is taken for a slip, unless you say that it is right."
+    trusted = key != "queries" and trust.checkbox("Trust far-off times", key="trust times", help=about)
     given = {role: column for role, column in columns.items() if column}
-    return Options(given or None, **{name: value or None for name, value in chosen.items()})
+    return Options(given or None, **{name: value or None for name, value in chosen.items()}, trust_times=trusted)
 
 
 def set_columns(key: str, columns: dict[str, str]) -> None:
