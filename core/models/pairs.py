@@ -10,15 +10,16 @@ NO_RETURN = "a walk that ends where it began is no answer, unless the subject ha
 
 
 def edges_between(view: View, query: Query, entity: int) -> Ints:
-    """All edges [n, 4] from the subject to `entity` that the query sees, the latest first."""
+    """An edge [n, 4] for each fact between the subject and `entity` that the query sees, the latest first."""
     first, stop = span(view.by_pair, query.subject, entity, -MAX_TIME, int(view.horizon(np.array(query.time))))
-    return view.edges[view.by_pair.edge[first:stop][::-1]]
+    edges = view.edges[view.by_pair.edge[first:stop][::-1]]
+    return edges.compress(edges[:, RELATION] % 2 == 0, axis=0) if entity == query.subject else edges
 
 
 def link_edges(view: View, query: Query, entity: int, relation: int) -> Ints:
-    """Those of one directed relation."""
-    edges = edges_between(view, query, entity)
-    return edges.compress(edges[:, RELATION] == relation, axis=0)
+    """The visible edges [n, 4] of one directed relation from the subject to `entity`, the latest first."""
+    first, stop = span(view.by_relation, relation, query.subject, -MAX_TIME, int(view.horizon(np.array(query.time))))
+    return view.edges[view.by_relation.edge[first:stop][view.by_relation.target[first:stop] == entity][::-1]]
 
 
 def counts_as_answer(view: View, queries: Ints, query: Ints, end: Ints) -> Mask:

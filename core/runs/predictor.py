@@ -16,7 +16,7 @@ from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Edges, Fact, Qu
 from ..graph.index import MAX_TIME, span
 from ..graph.view import View
 from ..models.answers import Path, SearchState
-from ..models.pairs import edges_between
+from ..models.pairs import edges_between, link_edges
 from ..models.reasoner import Reasoner
 from ..rules.counter import RuleCounter
 from ..rules.rule import Body, Rule, body_of
@@ -163,7 +163,7 @@ class Predictor:
     def _with_why_not(self, answer: Answer, model: Reasoner[Any], view: View, query: Query) -> Answer:
         reason = model.why_no_path(view, query, answer.entity).format(window=self.clock.duration(self.window))
         between = edges_between(view, query, answer.entity)
-        alike = np.count_nonzero(between[:, RELATION] == query.relation)
+        alike = len(link_edges(view, query, answer.entity, query.relation))
         facts = {0: "no fact", 1: "1 fact"}.get(len(between), f"{len(between):,} facts")
         words = f"No path leads there: {reason}. The query sees {facts} between the two"
         words += f", {alike:,} of the kind that it asks about." if len(between) else "."

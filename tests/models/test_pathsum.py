@@ -6,8 +6,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.data.dataset import assemble
 from core.data.demo import PLANTED
 from core.data.splits import TEST
+from core.graph.clock import Clock
 from core.graph.facts import Query, as_queries
 from core.models.pathsum import PathSumSettings
 from core.models.pathsum.evidence import gather
@@ -91,3 +93,15 @@ def test_the_planted_rule_is_the_top_reason_and_removing_it_matters(taught, plan
         before, after = (model.score(each, np.array([query])).dense(0)[answer] for each in (view, without))
         explained.append(after < before / 2)
     assert np.mean(explained) > 0.75
+
+
+def test_a_long_standing_partner_is_a_candidate_however_busy_the_subject_has_been_since():
+    old = [[0, 1, 1, time] for time in range(40)]
+    since = [[0, 0, 2 + number % 200, 40 + number // 10] for number in range(600)]
+    names = [f"e{number}" for number in range(202)], ["calls", "visits"]
+    dataset = assemble("hub", np.array(old + since), *names, Clock("step"), protocol="forecast", window=4)
+    model = PathSum.create(PathSumSettings(window=4), torch.device("cpu"), seed=0)
+    model.grow(view := dataset.view(0))
+    with torch.no_grad():
+        (path,) = model.explain(view, Query(0, 2 * dataset.relations.ids["calls"], 100), [1])
+    assert len(path.edges) == 40

@@ -26,9 +26,8 @@ def weighed_paths(
     group_share: Floats,
 ) -> Iterator[Path]:
     def edges_of(index: Index, major: int, minor: int) -> Ints:
-        """The latest first."""
         first, stop = span(index, major, minor, -MAX_TIME, query.time - history.lag)
-        return index.edge[first:stop][::-1].astype(np.int64)
+        return index.edge[first:stop].astype(np.int64)
 
     for slot, answer in enumerate(found.candidate[0].tolist()):
         if answer not in answers:
@@ -43,6 +42,6 @@ def weighed_paths(
             groups = [group for group in (history.group[query.subject], found.circle[0]) if group >= 0]
             dealings = [edges_of(history.from_group.edges, group, answer) for group in groups]
             dealings.append(edges_of(history.to_group.edges, query.subject, history.group[answer]))
-            # Edges are numbered in time order.
-            facts = np.setdiff1d(np.concatenate(dealings), edges_of(view.by_pair, query.subject, answer))[::-1]
-            yield Path(answer, float(group_share[slot]), "group", Edges(view.edges[facts]))
+            edges = np.setdiff1d(np.concatenate(dealings), edges_of(view.by_pair, query.subject, answer))
+            _, each_fact = np.unique(edges // 2, return_index=True)  # facts are numbered in time order
+            yield Path(answer, float(group_share[slot]), "group", Edges(view.edges[edges[each_fact][::-1]]))
