@@ -1,9 +1,11 @@
 """How is it learning?"""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from core.runs.run import Run
 from pages.parts import url
 from pages.parts.new_run import new_run_form
 from pages.parts.results import show_results, show_settings
@@ -13,8 +15,9 @@ from pages.parts.text import problems_shown, say
 from pages.parts.updating import update_form
 from pages.parts.watching import learning, live
 
-TEMPORAL = {"Progress": partial(live, draw=learning), "Results": show_results, "Add new facts": update_form}
-STATIC = {"Progress": partial(live, draw=static_learning)}
+Views = dict[str, Callable[[Run], None]]
+TEMPORAL: Views = {"Progress": partial(live, draw=learning), "Results": show_results, "Add new facts": update_form}
+STATIC: Views = {"Progress": partial(live, draw=static_learning)}
 
 with header("How is it learning?"):
     run = choose_run(lambda _: True, learned=False)

@@ -50,20 +50,21 @@ def transfer_chart(
     grey = {"line": {"color": GREY, "dash": "dash"}, "marker": {"size": 5}, "legendrank": 2000}
     traces = [_mean_line([longest], "recurrency", "recurrency, the baseline") | grey]
     common = chart([], "", {}, {}).layout.xaxis.to_plotly_json()
-    layout: Trace = {"annotations": [], "margin": {"l": 44, "r": 4, "t": 30, "b": 62}, "showlegend": True}
+    headings = []
+    layout: Trace = {"margin": {"l": 44, "r": 4, "t": 30, "b": 62}, "showlegend": True}
     for panel, (key, (title, along)) in enumerate(_PANELS.items()):
         suffix, left = str(panel + 1) * bool(panel), 0.365 * panel
-        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": not panel}
+        axes: Trace = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": not panel}
         drawn = [_mean_line(lines[name], key, name) | series(number) | axes for number, name in enumerate(lines)]
-        x = {"title_text": along, "range": [0.6, snapshots + 0.4], "dtick": 1 + snapshots // 9}
+        x: Trace = {"title_text": along, "range": [0.6, snapshots + 0.4], "dtick": 1 + snapshots // 9}
         y: Trace = {"nticks": 6, "visible": any(value is not None for each in drawn for value in each["y"])}
         if key == "bwt":  # a change of a thousandth would otherwise fill the chart
             y |= {"autorangeoptions": {"include": [-0.01, 0.01]}, "zerolinecolor": GREY}
         layout[f"xaxis{suffix}"] = common | x | {"anchor": f"y{suffix}", "domain": [left, left + 0.27]}
         layout[f"yaxis{suffix}"] = common | y | {"anchor": f"x{suffix}"}
-        layout["annotations"].append(_HEADING | {"text": title.format(protocol), "x": left})
+        headings.append(_HEADING | {"text": title.format(protocol), "x": left})
         traces += drawn
-    return chart(traces, "", {}, {}, height, **layout)
+    return chart(traces, "", {}, {}, height, annotations=headings, **layout)
 
 
 def _mean_line(seeds: Sequence[pd.DataFrame], key: str, name: str) -> Trace:

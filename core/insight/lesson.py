@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..data.demo import PlantedRule
+from ..data.demo import LONGEST_DELAY, WINDOW, PlantedRule
 from ..data.splits import TEST, TRAIN
 from ..graph.facts import OBJECT, SUBJECT, TIME, Edge, Query, as_edges, as_queries
 from ..graph.index import span
 from ..graph.view import View
-from ..rules.counter import RuleCounter
+from ..rules.census import Census
 from ..runs.results import load_ranks
 from ..runs.run import Run
 from .rulebook import planted_signature
@@ -31,13 +31,30 @@ class Case(NamedTuple):
     clues: tuple[Edge, ...]
 
 
+def census(dataset: Dataset, window: int) -> Census:
+    """As Rules counts for a finished run."""
+    everything = dataset.view_of(dataset.snapshots - 1, np.ones(len(dataset.facts), dtype=np.bool_))
+    return Census(everything, window, dataset.starts)
+
+
+def planted_words(planted: PlantedRule, window: int) -> str:
+    """What was planted, and why the count may differ from it."""
+    words = f"It was planted with probability {planted.probability}"
+    if planted.later_probability is not None:
+        words += f", and {planted.later_probability} from half way; the count spans both"
+    if window < LONGEST_DELAY:
+        return f"{words}. But the conclusion takes up to {LONGEST_DELAY} days, so this window misses some."
+    if window > WINDOW and len(planted.body) > 1:
+        return f"{words}. But that is for facts at most {WINDOW} days apart, and this window lets in looser chains."
+    return f"{words}."
+
+
 def cases(dataset: Dataset, planted: PlantedRule) -> list[Case]:
     """The latest first."""
-    everything = dataset.view_of(dataset.snapshots - 1, np.ones(len(dataset.facts), dtype=np.bool_))
     split = dict(zip(map(tuple, dataset.facts.tolist()), dataset.split.tolist(), strict=True))
     found = [
         Case(Query(fact.source, fact.relation, fact.time), fact.target, each.chain)
-        for each in RuleCounter(everything, dataset.window).occasions(*planted_signature(dataset, planted), _SEARCHED)
+        for each in census(dataset, dataset.window).counter.occasions(*planted_signature(dataset, planted), _SEARCHED)
         if (fact := each.confirmation) and split[fact.fact] == TEST
         if all(split[edge.fact] == TRAIN for edge in each.chain)
     ]

@@ -4,6 +4,8 @@ from core.data.demo import PLANTED
 from core.drawing.files import asset
 from core.insight import lesson
 from core.insight.history import history
+from core.insight.rulebook import planted_signature
+from core.runs.rules import census
 
 
 def test_every_guess_at_every_query_is_judged_by_the_facts(demo):
@@ -22,6 +24,16 @@ def test_a_narrow_window_puts_the_answer_out_of_reach(demo):
     view, case = demo.view(demo.snapshots - 1), lesson.cases(demo, PLANTED[3])[0]
     assert case.answer in lesson.within_reach(view, case.query, demo.window, 2)
     assert case.answer not in lesson.within_reach(view, case.query, 1, 3)
+
+
+def test_the_lesson_counts_as_rules_does_and_its_window_does_what_it_says(demo, trained):
+    on_rules = census(trained("walker"), demo.snapshots - 1)
+    for planted in PLANTED:
+        signature = planted_signature(demo, planted)
+        narrow, usual = (lesson.census(demo, window).rule(*signature) for window in (1, demo.window))
+        shown = on_rules.rule(*signature)
+        assert (usual.support, usual.body_support, usual.votes) == (shown.support, shown.body_support, shown.votes)
+        assert narrow.confidence < usual.confidence / 2
 
 
 def test_the_picture_on_start_shows_facts_of_the_demo(demo):

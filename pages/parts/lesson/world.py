@@ -3,7 +3,6 @@
 from functools import cache
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from core.data.demo import PLANTED, demo_world
@@ -18,7 +17,6 @@ from core.insight.rule_sentences import record_words, rule_words
 from core.insight.rulebook import occasions_table, planted_signature
 from core.insight.tables import facts_table
 from core.insight.words import counted, question, when
-from core.rules.census import Census
 
 from .. import url
 from ..components import as_table, chart, graph, table
@@ -156,19 +154,20 @@ def counting(words: Any, stage: Any) -> None:
     with words:
         st.markdown(
             "Forget a walk's towns and keep its relations: that is a **rule**. Its **confidence** is counted, not "
-            "learned. Find every occasion of the pattern, and see how often the conclusion followed within T days."
-            "\n\nThe walker earns that confidence on top of its reward, which steers it towards walks that make sense."
+            "learned. Find every occasion of the pattern in all the facts, and see how often the conclusion followed "
+            "within T days. Those of the last T days are left out, as it may still come.\n\nThe walker earns a rule's "
+            "confidence on top of its reward, which steers it towards walks that make sense. It counts on its "
+            "training facts alone."
         )
-        try_this("Shrink the window to a day, and see confirmations arrive too late to count.")
+        try_this("Shrink the window to a day, and see the confidence fall: most conclusions now come too late.")
         head = url.choice(st.selectbox, "A rule that predicts", "head", [rule.head for rule in PLANTED])
         window = _slider("Window T, in days", "window", 2 * dataset.window, dataset.window)
     planted = next(rule for rule in PLANTED if rule.head == head)
-    census = Census(dataset.view_of(dataset.snapshots - 1, np.ones(len(dataset.facts), dtype=np.bool_)), window)
+    census = lesson.census(dataset, window)
     rule = census.rule(*planted_signature(dataset, planted))
     with stage:
         sentence = rule_words(dataset, rule.head, rule.body)
         say(f"{sentence}. {record_words(dataset, rule, window)}", "reading")
         graph(rule_picture(dataset, rule, WIDTH), "rule", sentence)
         table(occasions_table(dataset, census.occasions(rule.head, rule.body, 2)), "occasions")
-        later = f", and {planted.later_probability} from half way" if planted.later_probability else ""
-        hint(f"It was planted with probability {planted.probability}{later}.")
+        hint(lesson.planted_words(planted, window))
