@@ -9,7 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from core.drawing.rules import Leads
+from core.graph.facts import TIME
 from core.insight import rulebook
+from core.insight.words import counted, when
 from core.rules.listing import Order, RuleList
 from core.runs.rules import why_no_rules
 from pages.parts import url
@@ -68,25 +70,31 @@ def listing(source: Opened, frame: pd.DataFrame, picks: Sequence[dict[str, str |
 
 
 def ranked(order: Order, source: Opened, rules: RuleList) -> RuleList:
-    """A few conclusions of each pattern, or all those of one."""
+    """Each pattern with those of its conclusions that outrank the next pattern; or one pattern with them all."""
     dataset, groups = source.dataset, {rule_code(0, body): rows for body, rows in rulebook.by_pattern(rules).items()}
     if alone := groups.get(url.text("pattern")):
         st.button("All patterns", "back", icon=":material/arrow_back:", type="tertiary", on_click=leave_pattern)
-        shown = [("", alone[page_of(len(alone), "conclusion", ROWS)])]
+        shown = [("", alone[page_of(len(alone), "conclusion", ROWS)], 0)]
     else:
-        shown = list(groups.items())[page_of(len(groups), "pattern", PATTERNS)]
+        shown, patterns = [], list(groups.items())
+        for place in range(len(patterns))[page_of(len(patterns), "pattern", PATTERNS)]:
+            code, rows = patterns[place]
+            rival = patterns[place + 1][1][0] if place + 1 < len(patterns) else len(rules)
+            best = [row for row in rows[:CONCLUSIONS] if row < rival]
+            shown.append((code, best, len(rows) - len(best)))
     figures = ["pairs", "before → after" if order == "rise" else "support", "confidence"][not dataset.clock :]
     frames, picks = [], list[dict[str, str | None]]()
-    for pattern, rows in shown:
-        group = rules.select(np.array(rows[: CONCLUSIONS if pattern else None]))
+    for pattern, rows, more in shown:
+        group = rules.select(np.array(rows))
         frames.append(rulebook.group_table(dataset, group, figures))
         picks += [{"rule": code} for code in codes_of(group)]
-        if more := len(rows) - len(group):
-            frames.append(pd.DataFrame({"rule": [f"… and {more:,} more: show them all"]}))
+        if more:
+            frames.append(pd.DataFrame({"rule": [f"\n{rulebook.INDENT}Show {counted(more, 'more conclusion')}"]}))
             picks.append({"pattern": pattern, "page": None, "rule": None})
     counts = {name: "Int64" for name in figures if name in ("pairs", "support")}  # blank cells would make them floats
     listing(source, pd.concat(frames).astype(counts), picks)
-    hint(ORDERS[order])
+    last = when(dataset, int(source.census.view.facts[-1, TIME]))
+    hint(f"{ORDERS[order]} Counted on all facts{f' up to {last}' if last else ''}, held-out ones too.")
     downloads("rules", lambda: rulebook.rules_table(dataset, rules))
     return rules.select(np.array(shown[0][1]))
 
@@ -95,7 +103,9 @@ def leave_pattern() -> None:
     url.change(**dict.fromkeys(STALE))
 
 
-def mapped(source: Opened, rules: RuleList) -> RuleList:
+def mapped(order: Order, source: Opened, rules: RuleList) -> RuleList:
+    if rising := order == "rise" and (rules.least_rise > 0).any():
+        rules = rules.select(rules.least_rise > 0)
     leads, sight = Leads(source.dataset, rules), str([url.texts(name) for name in FILTERS])
     picture = leads.best(read_rule(source) or rules.select(np.arange(1)).signatures()[0])
 
@@ -103,7 +113,8 @@ def mapped(source: Opened, rules: RuleList) -> RuleList:
         url.change(rule=rule_code((rule := rules[pick["row"]]).head, rule.body))
 
     network(picture, "relations", "Which relations lead to which", choose, leads.expand, source.run.name + sight, sight)
-    hint("An arrow leads from a relation in a rule's pattern to its conclusion. Wider is more confident; click one.")
+    only = ", if that surely comes more often after the pattern than before" if rising else ""
+    hint(f"An arrow runs from a relation in a rule's pattern to its conclusion{only}. Wider is more confident.")
     as_table("relation-links", lambda: rulebook.rules_table(source.dataset, leads.drawn())[["rule", "confidence"]])
     return rules
 
@@ -159,7 +170,7 @@ with st.spinner("Counting the rules"):
     snapshots = rulebook.judged_snapshots(source.rules)
 rules, order = filters(source)
 views: dict[str, Callable[[Opened, RuleList], RuleList]] = {"Rules": partial(ranked, order)}
-views["Which leads to which"] = mapped
+views["Which leads to which"] = partial(mapped, order)
 if snapshots > 1:
     views["Rising and falling"] = moving
 if rulebook.has_planted_rules(source.dataset):

@@ -1,7 +1,6 @@
 """Pictures of rules: one as a chain, its drift, and which relations lead to which."""
 
 from collections.abc import Collection
-from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -42,9 +41,7 @@ class Leads:
         for row, (head, body) in enumerate(self.signatures):
             for step in body:
                 self.rows.setdefault((step // 2, head // 2), row)
-        # Links of rules that show no rise would crowd the first picture; an expansion still reaches them.
-        sure = [ends for ends, row in self.rows.items() if not rules.least_rise[row] <= 0]
-        self.first = list(islice(sure or self.rows, _FIRST_LINKS))
+        self.first = list(self.rows)[:_FIRST_LINKS]
 
     def drawn(self) -> RuleList:
         return self.rules.select(np.unique([self.rows[ends] for ends in self.first]))
@@ -57,8 +54,8 @@ class Leads:
             rows |= {(step // 2, selected[0] // 2): lit for step in selected[1]}
         links = [self._link(ends, row, row == lit) for ends, row in rows.items()]
         nodes = [Node(each, self.dataset.relations[each], place=place) for each, place in scattered(links).items()]
-        words = f"{len(links)} of {counted(len(self.rows), 'link')}. Select a relation and expand it for more."
-        return Network(nodes, links, words=words if len(links) < len(self.rows) else "")
+        words = f"{len(links)} of {counted(len(self.rows), 'link')}. Click one for its rule, or expand a relation."
+        return Network(nodes, links, words=words)
 
     def expand(self, relation: int, shown: Collection[int], _: int | None) -> Network:
         """The first links between a relation and those that are not on screen."""

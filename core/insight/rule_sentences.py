@@ -55,9 +55,10 @@ def rise_words(dataset: Dataset, rule: Rule, window: int) -> str:
     about, within, sentences = "about " * rule.estimated, dataset.clock.duration(window), []
     _, pairs, before, after = rule.votes
     if before is not None and after is not None:
+        at_once = "with it or " * (dataset.protocol == "completion")
         sentences.append(
-            f"With one vote for each of {about}{counted(pairs, 'pair')}, it came in the {within} before the "
-            f"pattern {percent(before)} of the time, and in the {within} after it {percent(after)}."
+            f"Giving {about}{counted(pairs, 'pair')} of X and Y one vote each, the conclusion came in the {within} "
+            f"before the pattern {percent(before)} of the time, and {at_once}in the {within} after it {percent(after)}."
         )
     if rule.recent:
         sentences.append(f"Not yet counted: {about}{counted(rule.recent, 'occasion')} in the last {within}.")

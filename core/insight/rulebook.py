@@ -15,6 +15,8 @@ from ..rules.rule import Body
 from .rule_sentences import conclusion_words, rule_words
 from .words import chain_words, fact_words, interval_words, percent
 
+INDENT = "\N{EM SPACE}" * 2
+
 
 def filter_rules(
     rules: RuleList,
@@ -66,7 +68,7 @@ def rules_table(dataset: Dataset, rules: RuleList) -> pd.DataFrame:
 def group_table(dataset: Dataset, group: RuleList, figures: Sequence[str]) -> pd.DataFrame:
     """Rules that share a body, which is said once. `figures` are columns of `rules_table`, or "before → after"."""
     table = rules_table(dataset, group)
-    table.loc[1:, "rule"] = [f"… and that {conclusion_words(dataset, *each)}" for each in group.signatures()[1:]]
+    table.loc[1:, "rule"] = [f"{INDENT}and that {conclusion_words(dataset, *each)}" for each in group.signatures()[1:]]
     table["before → after"] = [
         "" if np.isnan(before) else f"{percent(before)} → {percent(after)}"
         for before, after in zip(group.before, group.after, strict=True)

@@ -12,6 +12,7 @@ from core.models.static.environment import Environment
 from core.models.static.network import QNetwork, double_dqn_target
 from core.models.static.replay import LocalAgents
 from core.models.static.settings import TmaPathSettings
+from core.runs.rules import listed_rules
 from core.runs.static.results import phases, static_results
 from tests.static.graphs import CPU, FINDERS, fitted, random_graph, task_of
 from tests.support import lacking
@@ -61,7 +62,7 @@ def test_the_agent_learns_a_planted_three_hop_rule(learned_run):
     assert figures["success_rate"] > 0.6 > 0.1 > figures["chance"]["success_rate"]
     assert min(figures["fact_map"], figures["link_mrr"]) > 0.95
     assert list(figures["fact_map_by_rounds"]) == ["1", "10", "20", "50"]
-    best = learned_run.rules()[0].to_json(learned_run.dataset.relations)
+    best = listed_rules(learned_run)[0].to_json(learned_run.dataset.relations)
     assert best["head"] == {"relation": "goal", "inverse": False}
     assert [tuple(step.values()) for step in best["body"]] == [("first", False), ("second", True), ("third", False)]
     assert (best["support"], best["body_support"]) == (figures["tasks"][0]["training_pairs"], 150)

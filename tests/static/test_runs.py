@@ -10,6 +10,7 @@ from core.errors import ChronopathError
 from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.overview import describe
+from core.runs.rules import listed_rules, why_no_rules
 from core.runs.run import Run
 from core.runs.static.explorer import Explorer
 from core.runs.static.results import phases, static_results
@@ -112,7 +113,8 @@ def test_a_graph_with_no_path_and_no_validation_facts_trains(tmp_path, model):
     run = train(static_dataset("few", triples, "abcdef", "rs", split), model, tmp_path / "run", settings=tiny(model))
     figures = json.loads(json.dumps(describe(run), allow_nan=False))
     assert [task["test_pairs"] for task in figures["tasks"]] == [1, 0]
-    assert figures["ceiling"] == len(run.rules()) == 0
+    assert figures["ceiling"] == len(listed_rules(run)) == 0
+    assert why_no_rules(run).startswith(f"{model} has learned no rules")
     assert figures["success_rate"] == (None if model == "static-transe" else 0)
     explorer = Explorer(run)
     assert explorer.explore(explorer.examples(1)[0]).paths == ()
