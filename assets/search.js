@@ -9,9 +9,9 @@ function buildSearch(root) {
   Object.assign(list, { role: "listbox", hidden: true });
   const ask = () => root.send("typed", root.wanted);
   const choose = (name) => {
-    root.chosen = name;
+    input.value = name;
+    root.edited = true;
     input.blur();
-    root.send("pick", name);
   };
   const show = () => {
     const { typed, matches } = root.data;
@@ -36,13 +36,14 @@ function buildSearch(root) {
     show();
   };
   input.onfocus = () => (input.select(), want("", 200));
-  input.oninput = () => want(input.value, 90);
+  input.oninput = () => ((root.edited = true), want(input.value, 90));
   input.onblur = () => {
+    if (document.activeElement === input) return; // only the window was left, perhaps to look the name up
     clearTimeout(root.timer);
-    const cleared = root.data.clearable && !input.value && root.chosen;
-    if (cleared) root.send("pick", (root.chosen = ""));
-    Object.assign(root, { entered: false, wanted: undefined });
-    input.value = root.chosen;
+    // As state, an entry goes with every later rerun too, so a click straight after it cannot overtake it.
+    if (root.edited) root.keep("entry", (root.pending = { text: input.value, at: Date.now() }));
+    Object.assign(root, { edited: false, entered: false, wanted: undefined });
+    input.value = root.pending?.text ?? root.data.value;
     list.replaceChildren();
     list.hidden = true;
   };
@@ -50,7 +51,8 @@ function buildSearch(root) {
     const { typed, matches } = root.data;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && matches.length) root.place = (root.place + step + matches.length) % matches.length;
-    else if (event.key === "Escape" || (event.key === "Enter" && !root.wanted && !root.place)) return input.blur();
+    else if (event.key === "Escape") return (root.edited = false), input.blur();
+    else if (event.key === "Enter" && !root.wanted && !root.place) return input.blur();
     else if (event.key !== "Enter") return;
     else if (typed !== root.wanted) root.entered = true; // take the best match when it arrives
     else if (matches.length) return choose(matches[root.place]);
@@ -64,14 +66,13 @@ function buildSearch(root) {
   Object.assign(root, { input, show });
 }
 
-function search({ parentElement, data, setTriggerValue }) {
+function search({ parentElement, data, setStateValue, setTriggerValue }) {
   const root = rootOf(parentElement, "search");
   if (!root.input) buildSearch(root);
-  // Typing refreshes the data too, and that must not undo a choice that is still on its way.
-  if (root.data?.value !== data.value || data.typed === null) root.chosen = data.value;
-  Object.assign(root, { data, send: setTriggerValue });
+  if (root.pending?.at === data.taken?.at) root.pending = null;
+  Object.assign(root, { data, send: setTriggerValue, keep: setStateValue });
   root.querySelector("span").textContent = data.label;
   root.input.placeholder = data.placeholder;
-  if (document.activeElement !== root.input) root.input.value = root.chosen;
+  if (document.activeElement !== root.input) root.input.value = root.pending?.text ?? data.value;
   root.show();
 }

@@ -19,7 +19,7 @@ function drawTable(root, data, onPick) {
       cell.style.setProperty("--share", `${100 * bars[number]}%`);
     }
     row.ariaSelected = data.lit?.includes(number) ?? false;
-    if (!onPick) continue;
+    if (!onPick || data.picks?.[number] === null) continue;
     row.tabIndex = 0;
     row.onclick = () => onPick(number);
     row.onkeydown = (event) => event.key === "Enter" && onPick(number);
@@ -34,6 +34,9 @@ function table({ parentElement, data, setTriggerValue }) {
   const root = rootOf(parentElement, "table");
   const drawn = JSON.stringify(data);
   if (root.drawn === drawn) return;
-  root.drawn = drawn;
+  // Other rows, such as a new page's, start at the top. A new selection or a switch turned leaves the reader in place.
+  const rows = JSON.stringify(data.picks ?? data.columns.map(({ cells }) => cells[0]));
+  if (root.rows !== rows) root.scrollTop = 0;
+  Object.assign(root, { drawn, rows });
   drawTable(root, data, data.picks && ((row) => setTriggerValue("pick", data.picks[row])));
 }

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, sync_playwright
 
 from core.storage import ROOT
 
@@ -20,6 +20,7 @@ PATIENCE_MS = 90_000  # a first query may compile the kernels
 _DRAWN = """() => document.querySelector('[data-test-script-state=notRunning] h1')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
     && [...document.querySelectorAll('.graph')].every(each => each.network)
+    && [...document.querySelectorAll('.network')].every(each => each.view)
     && [...document.querySelectorAll('.chart')].every(each => each.observer)"""
 
 
@@ -52,7 +53,7 @@ def chromium() -> Iterator[Browser]:
 
 
 class Tab:
-    """One browser tab at a projector's size. It notes every request and every script error."""
+    """One browser tab at a projector's size. It notes every request, script error and console error."""
 
     def __init__(self, browser: Browser, address: str, theme: Literal["light", "dark"] = "light") -> None:
         self.address = address
@@ -63,6 +64,11 @@ class Tab:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("websocket", lambda channel: self.requests.append(channel.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._note_error)
+
+    def _note_error(self, message: ConsoleMessage) -> None:
+        if message.type == "error":
+            self.errors.append(f"{message.text} ({message.location['url']})")
 
     def open(self, screen: str = "", **parameters: Any) -> "Tab":
         self.page.goto(f"{self.address}/{screen}?{urlencode(parameters, doseq=True)}")

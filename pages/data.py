@@ -8,7 +8,7 @@ from pages.parts import url
 from pages.parts.browsing import FILTERS, show_dataset
 from pages.parts.importing import import_form
 from pages.parts.runs import header
-from pages.parts.sources import credit, data_names, dataset_named, is_available, offer_download
+from pages.parts.sources import choose_data, credit, dataset_named, is_available, offer_download, require_known
 from pages.parts.text import hint, say
 
 if url.text("import"):
@@ -18,10 +18,9 @@ if url.text("import"):
 
 row = header("What is in the data?")
 with row:
-    name = url.choice(
-        st.selectbox, "Data set", "data", data_names(), resets=FILTERS, width=260, label_visibility="collapsed"
-    )
+    name = choose_data("Data set", FILTERS, width=260, label_visibility="collapsed")
     st.button("Import your own", icon=":material/upload:", on_click=url.change, kwargs={"import": "file"})
+require_known(name)
 say(f"{CATALOGUE[name].summary}." if name in CATALOGUE else "Imported from your own file.")
 if not is_available(name):
     offer_download(name)

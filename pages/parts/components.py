@@ -8,8 +8,11 @@ import streamlit as st
 
 from core.drawing.files import asset
 from core.drawing.network import vis_data
+from core.errors import ChronopathError
 from core.graph.names import Names
 from core.insight.tables import table_data, to_csv, to_json
+
+from . import url
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -54,30 +57,49 @@ def table(
     height: int | None = None,
 ) -> Any:
     """With `picks`, one for each row, rows can be clicked. Returns what was just clicked."""
-    data = table_data(frame) | {"picks": picks and list(picks), "lit": list(lit), "height": height}
+    data = table_data(frame) | {"picks": None if picks is None else list(picks), "lit": list(lit), "height": height}
     return _mount("table", key, data, on_pick).pick
 
 
-@st.fragment
 def search(
-    label: str, names: Names, value: str, key: str, on_pick: OnPick, placeholder: str = "", clearable: bool = False
+    label: str,
+    names: Names,
+    value: str,
+    key: str,
+    on_pick: OnPick,
+    placeholder: str = "",
+    clearable: bool = False,
+    any_text: bool = False,
 ) -> None:
-    """Typing reruns this box alone; a choice reruns the screen."""
+    """A name counts when it is picked, or typed in full and left. Other text is put back, unless `any_text`."""
 
-    def choose(name: str) -> None:
-        on_pick(name)
+    taken: dict[str, object] = st.session_state.setdefault("entries taken", {})
+
+    def enter(state: dict[str, Any]) -> None:
+        if (entry := state.get("entry")) and entry != taken.get(key):
+            try:
+                name = names[names.find(entry["text"], "name")]
+            except ChronopathError:
+                name = entry["text"]
+            if name in names.ids or any_text or (clearable and not name):
+                on_pick(name)
+            taken[key] = entry
+
+    url.listen(key, enter)
+    look = {"label": label, "value": value, "placeholder": placeholder or "Type to search"}
+    _search_box(key, names, look | {"taken": taken.get(key)})
+
+
+@st.fragment
+def _search_box(key: str, names: Names, data: dict[str, Any]) -> None:
+    """Typing reruns this box alone; an entry reruns the screen."""
+    state = st.session_state.get(key, {})
+    if state.get("entry") not in (None, data["taken"]):
         st.rerun()
-
-    typed = st.session_state.get(key, {}).get("typed")
+    typed = state.get("typed")
     found = names.search(typed, _MATCHES) if typed else range(min(len(names), _MATCHES)) if typed == "" else []
-    data = {"label": label, "value": value, "placeholder": placeholder or "Type to search", "clearable": clearable}
-    _mount(
-        "search",
-        key,
-        data | {"typed": typed, "matches": [names[n] for n in found]},
-        choose,
-        on_typed_change=lambda: None,
-    )
+    offered = {"typed": typed, "matches": [names[n] for n in found]}
+    _mount("search", key, data | offered, on_typed_change=lambda: None, on_entry_change=lambda: None)
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], **settings: Any) -> None:

@@ -15,7 +15,7 @@ from core.runs.static.tasks import choose_tasks
 
 from . import url
 from .runs import STATIC_DEMO_TASKS, start
-from .sources import data_names, dataset_named, is_available
+from .sources import choose_data, dataset_named, is_available, require_known
 from .text import hint, problems_shown
 
 PROTOCOLS = {
@@ -26,7 +26,8 @@ _SEEDS: dict[str, Any] = {"min_value": 0, "max_value": 2**32 - 1, "step": 1}
 
 
 def new_run_form() -> None:
-    name = url.choice(st.selectbox, "Data", "data", data_names(), resets=["model"])
+    name = choose_data("Data", resets=["model"])
+    require_known(name)
     if not is_available(name):
         hint("This data set is not on this machine yet.")
         url.link("data", "See its terms and download it", data=name)
@@ -36,16 +37,20 @@ def new_run_form() -> None:
     entry = MODELS[url.choice(st.selectbox, "Model", "model", models, default_model(dataset))]
     hint(f"{entry.summary}.")
     left, right = st.columns(2)
-    preset = left.selectbox("Preset", ["default", *entry.settings.presets], help="`paper` is sized for a GPU.")
-    options: dict[str, Any] = {"preset": preset, "seed": right.number_input("Seed", **_SEEDS)}
-    options["device"] = st.selectbox("Device", ["auto", "cpu", "cuda"], help="`auto` takes a GPU if there is one.")
+    presets = ["default", *entry.settings.presets]
+    preset = left.selectbox("Preset", presets, help="`paper` is sized for a GPU.", **_kept("preset", entry.name))
+    options: dict[str, Any] = {"preset": preset, "seed": right.number_input("Seed", **_SEEDS, **_kept("seed"))}
+    about = "`auto` takes a GPU if there is one."
+    options["device"] = st.selectbox("Device", ["auto", "cpu", "cuda"], help=about, **_kept("device"))
     tasks = _tasks(dataset) if entry.static else {}
     button = st.container()
     with st.expander("More settings"):
         if dataset.clock:
             protocols, own = list(PROTOCOLS), list(PROTOCOLS).index(dataset.protocol)
-            options["protocol"] = st.radio("Protocol", protocols, own, captions=list(PROTOCOLS.values()))
-        options["split_seed"] = st.number_input("Split seed", help="Draws the completion protocol's split.", **_SEEDS)
+            captions = list(PROTOCOLS.values())
+            options["protocol"] = st.radio("Protocol", protocols, own, captions=captions, **_kept("protocol", name))
+        about = "Draws the completion protocol's split."
+        options["split_seed"] = st.number_input("Split seed", help=about, **_SEEDS, **_kept("split seed"))
         options["settings"] = _settings(entry, preset, dataset) | tasks
     with button, problems_shown():
         if st.button("Start training", type="primary", icon=":material/play_arrow:", width="stretch"):
@@ -53,10 +58,16 @@ def new_run_form() -> None:
             st.rerun()
 
 
+def _kept(*names: object) -> dict[str, Any]:
+    """The arguments that make a box keep its value through a visit to other data, models or screens."""
+    return {"key": f"new run {names}", "persist_state": "session"}
+
+
 def _tasks(dataset: Dataset) -> dict[str, str]:
     offered = [dataset.relations[task] for task in choose_tasks(dataset, "")]
     default = STATIC_DEMO_TASKS if dataset.name == "demo-static" else ()
-    chosen = st.multiselect("Relations to learn", offered, default, placeholder=f"All {len(offered)}")
+    kept = _kept("tasks", dataset.name)
+    chosen = st.multiselect("Relations to learn", offered, default, placeholder=f"All {len(offered)}", **kept)
     csv.writer(line := io.StringIO(), lineterminator="").writerow(chosen)
     return {"tasks": line.getvalue()}
 
@@ -67,14 +78,14 @@ def _settings(entry: Entry, preset: str, dataset: Dataset) -> dict[str, Any]:
     changes = {}
     for name, field in entry.settings.model_fields.items():
         default = getattr(defaults, name)
-        if name != "tasks" and (value := _field(name, field, default, f"{entry.name} {name} {default}")) != default:
+        if name != "tasks" and (value := _field(name, field, default, entry.name)) != default:
             changes[name] = value
     return changes
 
 
-def _field(name: str, field: FieldInfo, default: Any, key: str) -> Any:
+def _field(name: str, field: FieldInfo, default: Any, model: str) -> Any:
     """Limits are left to the settings' own checks, which say what is wrong."""
-    common: dict[str, Any] = {"label": term(name), "key": key, "help": field.description}
+    common: dict[str, Any] = {"label": term(name), "help": field.description} | _kept(model, name, default)
     if isinstance(default, bool):
         return st.toggle(value=default, **common)
     if get_origin(field.annotation) is Literal:

@@ -9,7 +9,7 @@ from core.data.catalogue import load_dataset
 from core.data.dataset import Dataset
 from core.errors import ChronopathError
 from core.runs.config import configure
-from core.runs.library import list_runs
+from core.runs.library import list_runs, renamed_to, runs_folder
 from core.runs.run import ACTIVE, Run
 from core.runs.worker import start_run
 
@@ -41,28 +41,38 @@ def choose_run(suits: Callable[[Run], bool], learned: bool = True) -> Run | None
     fit = {name: run for name, run in runs.items() if suits(run) and (name == asked or not learned or run.learned())}
     if asked and asked not in fit:
         st.session_state["missing run"] = asked
-        url.keep_only()
+        url.keep_only(*url.FORM)
     if not fit:
         return None
     name = next(name for name in (asked, st.session_state.get("run in hand"), *fit) if name in fit)
     st.session_state["run in hand"] = name
     url.change(run=name)
 
-    def switch() -> None:
-        new = fit[st.session_state["run"]]
-        same_facts = is_readable(new) and is_readable(fit[name]) and new.config.data == fit[name].config.data
-        url.keep_only("view", *_QUERY * same_facts, run=new.name)
+    def switch(to: str) -> None:
+        same_facts = is_readable(fit[to]) and is_readable(fit[name]) and fit[to].config.data == fit[name].config.data
+        url.keep_only("view", *url.FORM, *_QUERY * same_facts, run=to)
 
-    st.session_state["run"] = name
-    st.selectbox("Run", list(fit), key="run", on_change=switch, width=260, label_visibility="collapsed", help="Run")
+    url.choice(st.selectbox, "Run", "run", list(fit), on_pick=switch, width=260, label_visibility="collapsed")
     return fit[name]
+
+
+def follow_renamings() -> None:
+    """A link made before a run was renamed still opens it."""
+    url.change(**{parameter: list(map(_name_now, url.texts(parameter))) for parameter in url.RUNS})
+    if in_hand := st.session_state.get("run in hand"):
+        st.session_state["run in hand"] = _name_now(in_hand)
+
+
+def _name_now(name: str) -> str:
+    now = renamed_to(name)
+    return now if now and not (runs_folder() / name).exists() else name
 
 
 def report_missing_run() -> None:
     """Says why a link did not open the run that it names."""
     if not (name := st.session_state.pop("missing run", None)):
         return
-    words = f"There is no run {name!r} here. It may have been renamed or deleted."
+    words = f"There is no run {name!r} here. It may have been deleted."
     for run in list_runs():
         if run.name == name:
             try:

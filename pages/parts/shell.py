@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, HTMLResponse
 from starlette.routing import Route
 
 from core.drawing.files import ASSETS, PLOTLY_SCRIPT, VIS_SCRIPT, asset
@@ -26,15 +26,21 @@ _SCREENS = {
 
 
 def routes() -> list[Route]:
-    """The two drawing libraries, straight from the installed packages, so that no request leaves the machine."""
+    """Streamlit's page with the app's script in it, and the two drawing libraries from the installed packages."""
+    plain = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
+    page = plain.replace("</head>", f"<script>{asset('app.js')}</script></head>")
 
-    def serve(name: str, path: Path) -> Route:
+    def screen(_: Request) -> HTMLResponse:
+        return HTMLResponse(page, headers={"Cache-Control": "no-cache"})
+
+    def library(name: str, path: Path) -> Route:
         def respond(_: Request) -> FileResponse:
             return FileResponse(path, media_type="text/javascript")
 
         return Route(f"/vendor/{name}.js", respond)
 
-    return [serve("vis", VIS_SCRIPT), serve("plotly", PLOTLY_SCRIPT)]
+    screens = [Route(f"/{name}", screen) for name in ("", *_SCREENS)]
+    return [*screens, library("vis", VIS_SCRIPT), library("plotly", PLOTLY_SCRIPT)]
 
 
 @cache
@@ -53,5 +59,9 @@ def shell() -> None:
     screen = st.navigation(screens, position="top")
     st.set_page_config(page_title=f"{screen.title} · Chronopath")
     url.arrive(screen.title)
+    if any(map(url.texts, url.RUNS)) or "run in hand" in st.session_state:
+        from .runs import follow_renamings  # loads the core
+
+        follow_renamings()
     with problems_shown():
         screen.run()

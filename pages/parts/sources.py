@@ -1,18 +1,29 @@
 """The data sets on offer, and the consent that comes before a download."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import streamlit as st
 
 from core.data.catalogue import CATALOGUE
 from core.data.dataset import Dataset
 from core.data.user.shelf import open_dataset, stored_datasets
+from core.errors import ChronopathError
 
+from . import url
 from .text import hint, problems_shown, say
 
 
-def data_names() -> list[str]:
-    return [*CATALOGUE, *(each["name"] for each in stored_datasets())]
+def choose_data(label: str, resets: Sequence[str], **look: Any) -> str:
+    """A name that is not here stays in the box, so that no other data is shown or trained on in its place."""
+    names = [*CATALOGUE, *(each["name"] for each in stored_datasets()), *url.texts("data")]
+    return url.choice(st.selectbox, label, "data", list(dict.fromkeys(names)), resets=resets, **look)
+
+
+def require_known(name: str) -> None:
+    if name not in CATALOGUE and all(each["name"] != name for each in stored_datasets()):
+        raise ChronopathError(f"There is no data set {name!r} here. It may have been removed. Choose another.")
 
 
 def dataset_named(name: str) -> Dataset:

@@ -36,7 +36,7 @@ def address(library):
 
 @pytest.fixture
 def new_tab(browser):
-    """Whatever a test does, no request may leave the machine and no script may fail."""
+    """Whatever a test does, no request may leave the machine, no script may fail and the console may show no error."""
     tabs = []
 
     def make(address, **options):

@@ -1,7 +1,7 @@
 """Putting a query: by hand, or from the examples."""
 
-from datetime import date, timedelta
-from functools import partial
+from contextlib import suppress
+from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -19,7 +19,7 @@ from ..opened import Opened
 from .scene import SELECTION, query_address
 
 _OF_ONE_QUERY = (*SELECTION, "without", "with")
-_EPOCH, _MARGIN_DAYS = date(1970, 1, 1), 3650
+_MARGIN_DAYS, _BLANK_WIDTH = 3650, 120
 
 
 def ask(**changes: Any) -> None:
@@ -53,35 +53,39 @@ def query_bar(dataset: Dataset) -> None:
     """It reads as the fact does, with a blank for the end that is asked for."""
     asks_subject = bool(url.text("object"))
     given, blank = ("object", "subject") if asks_subject else ("subject", "object")
-    if asks_subject:
-        gap, verb, named, moment = st.columns([1.5, 4, 3.5, 1.8], vertical_alignment="bottom")
-    else:
-        named, verb, gap, moment = st.columns([3.5, 4, 1.5, 1.8], vertical_alignment="bottom")
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    widths: list[Any] = [_BLANK_WIDTH, "stretch", "stretch"]
+    first, verb, last = (bar.container(width=width) for width in widths[:: 1 if asks_subject else -1])
+    gap, named = (first, last) if asks_subject else (last, first)
     with named:
         search(given.title(), dataset.entities, url.text(given), "ask entity", lambda name: ask(**{given: name}))
     with verb:
         search("Relation", dataset.relations, url.text("relation"), "ask relation", lambda name: ask(relation=name))
-    gap.button(
-        "Who?" if asks_subject else "Whom?",
-        icon=":material/swap_horiz:",
-        help=f"Ask for the {given} instead",
-        width="stretch",
-        on_click=partial(ask, **{given: None, blank: url.text(given)}),
-    )
-    with moment:
+
+    def swap() -> None:
+        url.take_input()
+        ask(**{given: None, blank: url.text(given)})
+
+    label, about = "Who?" if asks_subject else "Whom?", f"Ask for the {given} instead"
+    gap.button(label, icon=":material/swap_horiz:", help=about, width="stretch", on_click=swap)
+    with bar.container(width=time_width(dataset)):
         _time_box(dataset)
 
 
+def time_width(dataset: Dataset) -> int:
+    """Pixels for a box that shows a whole time, down to its seconds if it has them."""
+    return max(150, 40 + 8 * len(str(dataset.label(dataset.next_time))))
+
+
 def _time_box(dataset: Dataset) -> None:
+    """A calendar for data in days. Any other time, and one that cannot be read, is a text."""
     assert dataset.clock
-    try:
-        day = _EPOCH + timedelta(dataset.clock.parse(url.text("time"))) if dataset.clock.unit == "day" else None
-        ends = dataset.starts[0] - _MARGIN_DAYS, int(dataset.facts[-1, TIME]) + _MARGIN_DAYS
-        first, last = (_EPOCH + timedelta(end) for end in ends)
-    except (ChronopathError, OverflowError):
-        day = None
-    if day:
-        limits: dict[str, Any] = {"min_value": min(first, day), "max_value": max(last, day)}
-        st.date_input("When", format="YYYY-MM-DD", **limits, **url.tie("time", day, _OF_ONE_QUERY))
-    else:
-        st.text_input("When", **url.tie("time", url.text("time"), _OF_ONE_QUERY))
+    if dataset.clock.unit == "day":
+        with suppress(ChronopathError, ValueError):
+            asked = dataset.clock.parse(url.text("time"))
+            times = asked, dataset.starts[0] - _MARGIN_DAYS, int(dataset.facts[-1, TIME]) + _MARGIN_DAYS
+            days = [date.fromisoformat(str(dataset.label(time))) for time in times]
+            limits: dict[str, Any] = {"min_value": min(days), "max_value": max(days)}
+            st.date_input("When", format="YYYY-MM-DD", **limits, **url.tie("time", days[0], _OF_ONE_QUERY))
+            return
+    st.text_input("When", **url.tie("time", url.text("time"), _OF_ONE_QUERY))

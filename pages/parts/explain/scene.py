@@ -3,15 +3,19 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import streamlit as st
+
 from core.data.dataset import Dataset
 from core.errors import ChronopathError
 from core.graph.facts import Fact, Query
 from core.graph.index import MAX_TIME
 from core.insight.focus import Focus, Pick
+from core.insight.words import counted
 from core.runs.prediction import Prediction
 
 from .. import url
 from ..opened import Opened
+from ..text import problems_shown, say
 
 TOP = 8
 SELECTION = ("answer", "path", "edge", "rule", "open", "hop", "state", "move")
@@ -62,17 +66,27 @@ def query_address(dataset: Dataset, query: Query) -> dict[str, Any]:
 
 
 def read_scene(source: Opened) -> Scene:
+    """A query that cannot be asked is an error. Any other part that does not fit is named and left out."""
     predictor, names = source.predictor, source.dataset.entities
     subject, object_ = url.text("subject") or None, url.text("object") or None
     query = predictor.query(url.text("relation"), url.text("time"), subject, object_)
-    without, added = _facts(source.dataset, "without"), _facts(source.dataset, "with")
-    snapshot = url.number("snapshot") - 1 if url.number("snapshot") else None
-    options = {"without": without, "added": added, "snapshot": snapshot}
     recorded = tuple(sorted(predictor.recorded_answers(query))[:_RECORDED_SHOWN])
+    snapshot: int | None = None
+    without: tuple[Fact, ...] = ()
+    added: tuple[Fact, ...] = ()
+    problems = st.container()
+    with problems, problems_shown():
+        snapshot = source.run.checked_snapshot(url.number("snapshot") - 1) if url.number("snapshot") else None
+    with problems, problems_shown():
+        without, added = _what_if(source, query)
+    options = {"without": without, "added": added, "snapshot": snapshot}
     prediction = source.predict(query, TOP, explain=recorded, **options)
-    chosen = names.find(url.text("answer"), "entity") if url.text("answer") else prediction.answers[0].entity
-    if all(answer.entity != chosen for answer in prediction.answers):
-        prediction = source.predict(query, TOP, explain=(*recorded, chosen), **options)
+    chosen = prediction.answers[0].entity
+    with problems, problems_shown():
+        asked = names.find(url.text("answer"), "entity") if url.text("answer") else chosen
+        if all(answer.entity != asked for answer in prediction.answers):
+            prediction = source.predict(query, TOP, explain=(*recorded, asked), **options)
+        chosen = asked
     focus = Focus.on(prediction, chosen, *map(url.number, ("path", "edge", "rule")))
     before = prediction
     if without or added:
@@ -85,6 +99,17 @@ def read_scene(source: Opened) -> Scene:
 
 def fact_code(fact: Fact) -> str:
     return ".".join(map(str, fact))
+
+
+def _what_if(source: Opened, query: Query) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
+    """The facts switched off and added that bear on this query. Those made for one at another time may not."""
+    off, on, view = _facts(source.dataset, "without"), _facts(source.dataset, "with"), source.predictor.view(query.time)
+    without = tuple(fact for fact in off if view.row_of(fact) is not None)
+    named = (fact for fact in on if max(fact.subject, fact.object) < view.entities and fact.relation < view.relations)
+    added = tuple(fact for fact in named if view.row_of(fact) is None)
+    if unfit := len(off + on) - len(without + added):
+        say(f"The what-if leaves out {counted(unfit, 'change')} that cannot apply at this query's time.", "note")
+    return without, added
 
 
 def _facts(dataset: Dataset, name: str) -> tuple[Fact, ...]:

@@ -13,6 +13,7 @@ from core.insight.words import counted, fact_words, rank_words, when
 from .. import url
 from ..components import downloads, search, table
 from ..text import hint, problems_shown, say
+from .asking import time_width
 from .scene import TOP, Scene, fact_code
 
 _FACTS_OFFERED, _OF_A_PATH = 40, 5
@@ -84,13 +85,14 @@ def _adding(scene: Scene) -> None:
     draft_key = f"new fact {scene.source.run.name} {query}"
     draft = suggested | {"relation": dataset.relations[query.relation // 2]} | state.setdefault(draft_key, {})
     say("Add a fact", "title")
-    *boxes, moment, button = st.columns([3, 3, 3, 2, 1.3], vertical_alignment="bottom")
-    for box, part in zip(boxes, ("subject", "relation", "object"), strict=True):
-        with box:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for part in ("subject", "relation", "object"):
             names = dataset.relations if part == "relation" else dataset.entities
-            search(f"Its {part}", names, draft[part], f"add {part}", partial(state[draft_key].__setitem__, part))
-    time = moment.text_input("Its time", str(dataset.label(query.time - dataset.step)))
-    if button.button("Add", icon=":material/add:", width="stretch"):
+            keep = partial(state[draft_key].__setitem__, part)
+            search(f"Its {part}", names, draft[part], f"add {part}", keep, any_text=True)
+        time = st.text_input("Its time", str(dataset.label(query.time - dataset.step)), width=time_width(dataset))
+        adding = st.button("Add", icon=":material/add:")
+    if adding:
         with problems_shown():
             fact = scene.source.predictor.fact(draft["subject"], draft["relation"], draft["object"], time)
             if fact.time > latest:

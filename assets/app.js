@@ -1,0 +1,22 @@
+// Runs before Streamlit's own script, on every screen.
+
+// Otherwise a link to a screen first asks for /explain/_stcore/health, and logs the failure.
+window.__streamlit = { BACKEND_BASE_URL: location.origin };
+
+// One action of the user makes one entry in the history. Streamlit makes one for each change of the address, such as
+// each half of a jump between screens, or a default filled in on arrival; Back would land on those.
+{
+  let acted = false;
+  for (const type of ["pointerdown", "click", "keydown"]) addEventListener(type, () => (acted = true), true);
+  addEventListener("popstate", () => (acted = false));
+  history.pushState = (...entry) => {
+    History.prototype[acted ? "pushState" : "replaceState"].apply(history, entry);
+    acted = false;
+  };
+}
+
+// Streamlit's date box applies a typed date only when the focus moves on.
+addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Enter" || !target.matches("[data-testid=stDateInputField] [role=spinbutton]")) return;
+  target.closest("[data-testid=stMain]").focus({ preventScroll: true });
+});
