@@ -15,8 +15,10 @@ window.__streamlit = { BACKEND_BASE_URL: location.origin };
   };
 }
 
-// Streamlit's date box applies a typed date only when the focus moves on.
-addEventListener("keydown", ({ key, target }) => {
+// Streamlit's date box ignores Enter. It applies a typed date when its calendar closes, or else when it is left.
+function applyDate({ key, target }) {
   if (key !== "Enter" || !target.matches("[data-testid=stDateInputField] [role=spinbutton]")) return;
-  target.closest("[data-testid=stMain]").focus({ preventScroll: true });
-});
+  target.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+  setTimeout(() => document.activeElement.blur());
+}
+addEventListener("keydown", applyDate, true);

@@ -30,6 +30,12 @@ function drawTable(root, data, onPick) {
   body.rows[focused]?.focus({ preventScroll: true });
 }
 
+// A table that is too wide for its place closes up, rather than hide its last figures.
+function fitTable(root) {
+  root.classList.remove("tight");
+  root.classList.toggle("tight", root.scrollWidth > root.clientWidth);
+}
+
 function table({ parentElement, data, setTriggerValue }) {
   const root = rootOf(parentElement, "table");
   const drawn = JSON.stringify(data);
@@ -39,4 +45,6 @@ function table({ parentElement, data, setTriggerValue }) {
   if (root.rows !== rows) root.scrollTop = 0;
   Object.assign(root, { drawn, rows });
   drawTable(root, data, data.picks && ((row) => setTriggerValue("pick", data.picks[row])));
+  fitTable(root);
+  root.observer ??= watch(root, () => fitTable(root));
 }

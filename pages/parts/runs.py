@@ -52,7 +52,8 @@ def choose_run(suits: Callable[[Run], bool], learned: bool = True) -> Run | None
         same_facts = is_readable(fit[to]) and is_readable(fit[name]) and fit[to].config.data == fit[name].config.data
         url.keep_only("view", *url.FORM, *_QUERY * same_facts, run=to)
 
-    url.choice(st.selectbox, "Run", "run", list(fit), on_pick=switch, width=260, label_visibility="collapsed")
+    width = max(200, 60 + 7 * max(map(len, fit)))  # pixels for the longest name
+    url.choice(st.selectbox, "Run", "run", list(fit), on_pick=switch, width=width, label_visibility="collapsed")
     return fit[name]
 
 

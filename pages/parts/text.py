@@ -9,12 +9,15 @@ import streamlit as st
 
 from core.errors import ChronopathError
 
+from .wording import in_app_words
+
 Look = Literal["prose", "hint", "reading", "note", "problem", "title", "lead"]
 _ROLES = {"problem": "alert", "reading": "status"}
 
 
 def say(words: str, look: Look = "prose", width: Literal["stretch", "content"] = "stretch") -> None:
     role = f' role="{_ROLES[look]}"' if look in _ROLES else ""
+    words = in_app_words(words) if look in ("problem", "note") else words
     st.html(f'<p class="{look}"{role}>{html.escape(words)}</p>', width=width)
 
 

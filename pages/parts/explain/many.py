@@ -15,6 +15,7 @@ from ..browsing import page_of
 from ..components import downloads, table
 from ..own_files import choose_source, reading_options, remembered
 from ..text import hint, say
+from ..wording import in_app_words
 from .scene import SELECTION, Scene
 
 
@@ -38,7 +39,7 @@ def many_view(scene: Scene) -> None:
     asked = shown[["subject", "object", "relation", "time", "answer"]].to_dict("records")
     frame = shown[["subject", "relation", "object", "time", "rank", "answer", "probability"]].infer_objects()
     frame[["subject", "object"]] = frame[["subject", "object"]].fillna("?")
-    frame["top reason"] = shown["reason"].where(shown["reason"].notna(), shown["note"])
+    frame["top reason"] = shown["reason"].where(shown["reason"].notna(), shown["note"].fillna("").map(in_app_words))
     table(frame, "answers of many", [row if row["answer"] else None for row in asked], _open, height=420)
     hint("Each probability is conditional: if the subject does this at that time, to whom? Click a row for its paths.")
 
