@@ -40,8 +40,7 @@ function buildSearch(root) {
   input.onblur = () => {
     if (document.activeElement === input) return; // only the window was left, perhaps to look the name up
     clearTimeout(root.timer);
-    // As state, an entry goes with every later rerun too, so a click straight after it cannot overtake it.
-    if (root.edited) root.keep("entry", (root.pending = { text: input.value, at: Date.now() }));
+    if (root.edited) inboxes[root.data.key]((root.pending = { text: input.value, at: Date.now() }));
     Object.assign(root, { edited: false, entered: false, wanted: undefined });
     input.value = root.pending?.text ?? root.data.value;
     list.replaceChildren();
@@ -66,11 +65,11 @@ function buildSearch(root) {
   Object.assign(root, { input, show });
 }
 
-function search({ parentElement, data, setStateValue, setTriggerValue }) {
+function search({ parentElement, data, setTriggerValue }) {
   const root = rootOf(parentElement, "search");
   if (!root.input) buildSearch(root);
   if (root.pending?.at === data.taken?.at) root.pending = null;
-  Object.assign(root, { data, send: setTriggerValue, keep: setStateValue });
+  Object.assign(root, { data, send: setTriggerValue });
   root.querySelector("span").textContent = data.label;
   root.input.placeholder = data.placeholder;
   if (document.activeElement !== root.input) root.input.value = root.pending?.text ?? data.value;

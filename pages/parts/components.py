@@ -25,7 +25,7 @@ _COMPONENTS = {
     name: st.components.v2.component(
         f"chronopath_{name}", js=f"{asset('shared.js', f'{name}.js')}\nexport default {name};", isolate_styles=False
     )
-    for name in ("graph", "chart", "table", "search")
+    for name in ("graph", "chart", "table", "search", "inbox")
 }
 
 
@@ -85,21 +85,19 @@ def search(
                 on_pick(name)
             taken[key] = entry
 
-    url.listen(key, enter)
+    # Entries arrive outside the fragment. A click that the browser sent along with one would be lost inside it.
+    url.listen(inbox := f"inbox {key}", enter)
+    _mount("inbox", inbox, {"box": key}, on_entry_change=lambda: None)
     look = {"label": label, "value": value, "placeholder": placeholder or "Type to search"}
-    _search_box(key, names, look | {"taken": taken.get(key)})
+    _search_box(key, names, look | {"key": key, "taken": taken.get(key)})
 
 
 @st.fragment
 def _search_box(key: str, names: Names, data: dict[str, Any]) -> None:
-    """Typing reruns this box alone; an entry reruns the screen."""
-    state = st.session_state.get(key, {})
-    if state.get("entry") not in (None, data["taken"]):
-        st.rerun()
-    typed = state.get("typed")
+    """Typing reruns this box alone."""
+    typed = st.session_state.get(key, {}).get("typed")
     found = names.search(typed, _MATCHES) if typed else range(min(len(names), _MATCHES)) if typed == "" else []
-    offered = {"typed": typed, "matches": [names[n] for n in found]}
-    _mount("search", key, data | offered, on_typed_change=lambda: None, on_entry_change=lambda: None)
+    _mount("search", key, data | {"typed": typed, "matches": [names[n] for n in found]}, on_typed_change=lambda: None)
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], **settings: Any) -> None:

@@ -92,12 +92,9 @@ def test_the_form_keeps_its_choices_in_a_slow_browser(new_tab, home, trained):
         expect(seed).to_have_value("7")
 
 
-def test_what_is_typed_counts_however_the_box_is_left(tab, asked, demo):
-    link, _ = asked
-    first, second = [name for name in demo.entities[:3] if name != link.get("subject")][:2]
-    page = tab.open(
-        "explain", run="walker", subject=link.get("subject", second), relation="raids", time="2030-06-01"
-    ).page
+def test_what_is_typed_counts_however_the_box_is_left(tab, demo):
+    first, second = demo.entities[:2]
+    page = tab.open("explain", run="walker", subject=second, relation="raids", time="2030-06-01").page
     box(tab, "Subject").fill(first.lower())
     page.keyboard.press("Tab")
     expect(page).to_have_url(re.compile(f"subject={first}"))
