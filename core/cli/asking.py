@@ -1,8 +1,8 @@
-"""Commands that question a trained run: predict, rules."""
+"""The command that questions a trained run."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -78,6 +78,7 @@ def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> 
 
 
 def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
+    from ..insight.rule_sentences import confidence_words
     from ..insight.words import fact_words, path_words, percent, rank_words
 
     print(prediction.terms, *prediction.notes, sep="\n")
@@ -86,45 +87,9 @@ def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
         shares = f"{percent(answer.probability)} (background {percent(answer.background)})"
         print(f"{place} {dataset.entities[answer.entity]}: {shares}")
         for path in answer.paths[:_SHOWN_PATHS]:
-            rule = f" [rule confidence {path.rule.confidence:.2f}]" if path.rule else ""
+            rule = f" [rule: {confidence_words(path.rule)}]" if path.rule else ""
             print(f"   {percent(path.probability):>6} {path.kind}: {path_words(dataset, path)}{rule}")
         if answer.why_not:
             print(f"   {answer.why_not}")
         for edge in answer.between[:_SHOWN_PATHS]:
             print(f"      {fact_words(dataset, edge.fact)}")
-
-
-@commands.command()
-def rules(
-    run: RunName,
-    head: Annotated[str | None, typer.Option(help="Only the rules for this relation.")] = None,
-    top: Annotated[int | None, typer.Option(min=1, help="Default: 30, or all with --json.")] = None,
-    snapshot: Snapshot = None,
-    json: Json = False,
-) -> None:
-    """List a run's rules, the best supported first."""
-    from ..runs.library import find_run
-
-    found = find_run(run)
-    table, relations = found.rules(from_one(snapshot), head), found.dataset.relations
-    listed = [table[row].to_json(relations) for row in range(len(table))[: top or (None if json else 30)]]
-    if json:
-        print_json({"rules": listed})
-        return
-
-    def words(step: dict[str, Any]) -> str:
-        return f"<-[{step['relation']}]-" if step["inverse"] else f"-[{step['relation']}]->"
-
-    print_table(
-        ["Confidence", "Support", "Of", "Head", "Body, latest step first"],
-        (
-            [
-                f"{'~' * rule['estimated']}{rule['confidence']:.3f}",
-                rule["support"],
-                rule["body_support"],
-                f"X {words(rule['head'])} Y",
-                f"X {' * '.join(map(words, rule['body']))} Y",
-            ]
-            for rule in listed
-        ),
-    )

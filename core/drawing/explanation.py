@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..data.dataset import Dataset
 from ..graph.facts import Edge
 from ..insight.focus import DATED_FACTS, Focus, featured
-from ..insight.words import fact_words, percent, same_group, when
+from ..insight.words import fact_words, percent, when
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, Reason
 from .railway import WIDTH, Hop, Lane, Stop, railway
@@ -70,7 +70,7 @@ def prediction_picture(
     def lane(answer: Answer, number: int) -> Lane:
         path, pick = answer.paths[number - 1], {"answer": answer.entity, "path": number}
         hops, lit = path_hops(dataset, query.subject, answer, number, focus), focus.lights(answer, path)
-        confidence = path.rule and f"rule {path.rule.confidence:.2f}"
+        confidence = path.rule and (f"rule {path.rule.confidence:.2f}" if path.rule.body_support else "new rule")
         return Lane(
             [*hops[:-1], replace(hops[-1], to=end(answer))],
             path.probability / widest,
@@ -104,7 +104,7 @@ def path_hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus
     for place in places:
         edge = path.edges[place]
         if edge.source != here:
-            tie = "same group" if same_group(dataset, here, edge.source) else "deals with the group of"
+            tie = "same group" if edge.source in path.kin else "deals with the group of"
             hops.append(Hop(tie, "", entity_stop(dataset, edge.source), stroke="loose"))
         hop, more = edge_hop(dataset, edge), len(path.edges) - len(places)
         pick = {"answer": answer.entity, "path": number, "edge": place + 1}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from ..data.dataset import Dataset
 from ..graph.facts import Fact
 from ..runs.prediction import Answer, Prediction, Reason
-from .words import answer_words, fact_words, path_words, percent, record_words, rule_words
+from .rule_sentences import confidence_words, record_words, rule_words
+from .words import answer_words, fact_words, path_words, percent
 
 Pick = dict[str, int]  # what a click selects: the keyword arguments of `Focus.on`, or an `entity`
 _SLIGHT = 0.001
@@ -55,7 +56,7 @@ class Focus:
         rule = self.path.rule
         if rule and self.on_rule:
             return f"{rule_words(dataset, rule.head, rule.body)}. {record_words(dataset, rule, window)}"
-        backing = f"by a rule with confidence {rule.confidence:.2f}" if rule else "though it satisfies no rule"
+        backing = f"by a rule with {confidence_words(rule)}" if rule else "though it satisfies no rule"
         return f"{path_words(dataset, self.path)}: this path gives {name} {percent(self.path.probability)}, {backing}."
 
 

@@ -26,6 +26,7 @@ PAPER, MULTI_HOP, HITS, MISSES, NEW, ANY = (
 )
 _EACH, _TRIED = 4, 30
 _TELLING = 0.01  # a path with less probability explains little
+_DOUBT = 4  # unconfirmed occasions added to every rule, so that 2 of 2 does not come first
 
 
 class Starter(NamedTuple):
@@ -81,7 +82,8 @@ def _multi_hop(predictor: "Predictor", starters: Iterable[Starter]) -> Iterator[
         for path in predictor.predict(starter.query, top=0, explain=[starter.answer]).answers[0].paths[:1]:
             stops = {starter.answer, *(edge.source for edge in path.edges)}
             if path.kind == "chain" and len(stops) > len(path.edges) > 1 and path.probability > _TELLING:
-                merit[starter] = path.probability * (path.rule.interval[0] if path.rule else 0)
+                backing = path.rule.support / (path.rule.body_support + _DOUBT) if path.rule else 0
+                merit[starter] = path.probability * backing
     return iter(sorted(merit, key=lambda starter: -merit[starter]))
 
 

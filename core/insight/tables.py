@@ -11,15 +11,16 @@ from ..data.dataset import Dataset
 from ..graph.facts import Fact
 from ..models.answers import SearchState
 from ..runs.prediction import Answer, Prediction, named_fact
-from .words import chain_words, fact_words, path_words, percent, rank_words, rule_words, term
+from .rule_sentences import rule_words
+from .words import chain_words, fact_words, path_words, percent, rank_words, term
 
 FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
 _YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere")
 _SHARES = ("probability", "background", "before", "now")
-_CONFIDENCES = ("confidence", "support", "lowest", "highest", "earlier", "later", "expected", "mined", "λ")
-_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "expected", "mined")
+_CONFIDENCES = ("confidence", "support", "lowest", "highest", "earlier", "later", "planted", "mined", "λ")
+_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "mined")
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
 
 

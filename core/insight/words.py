@@ -73,10 +73,6 @@ def chain_words(dataset: Dataset, edges: Sequence[Edge]) -> str:
     return "; ".join(fact_words(dataset, edge.fact) for edge in edges)
 
 
-def same_group(dataset: Dataset, one: int, other: int) -> bool:
-    return bool(dataset.groups.group[one] == dataset.groups.group[other])
-
-
 def path_words(dataset: Dataset, path: Reason) -> str:
     if path.kind == "chain":
         return chain_words(dataset, path.edges)
@@ -95,7 +91,7 @@ def _group_words(dataset: Dataset, path: Reason) -> str:
     edge = path.edges[0]
     if edge.source == subject:
         tie = f"{names[edge.target]} is in the same group as {names[answer]}"
-    elif same_group(dataset, subject, edge.source):
+    elif edge.source in path.kin:
         tie = f"{names[edge.source]} is in the same group as {names[subject]}"
     else:
         tie = f"{names[subject]} deals with the group of {names[edge.source]}"

@@ -32,6 +32,7 @@ class Lesson:
     rules: RuleCounter
     random: np.random.Generator
     on_progress: Callable[[float], None] = lambda done: None  # for long epochs: the share of training done
+    final: bool = False  # the held-out facts, after the last test: a short lesson, whose model is never scored
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Reason:
     edges: Sequence[Edge]
     rule: Rule | None
     ends: tuple[int, int]  # the subject and the answer
+    kin: frozenset[int] = frozenset()  # for a group: the members of the subject's own
 
 
 @dataclass(frozen=True)

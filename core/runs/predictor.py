@@ -18,10 +18,10 @@ from ..graph.view import View
 from ..models.answers import Path, SearchState
 from ..models.pairs import edges_between, link_edges
 from ..models.reasoner import Reasoner
-from ..rules.counter import RuleCounter
+from ..rules.census import Census
 from ..rules.rule import Body, Rule, body_of
 from .prediction import Answer, NamedFact, Prediction, Reason, named_fact
-from .run import Run, rule_counter
+from .run import Run
 from .teaching import load_model
 from .terms import Record, condition_of, tally_tests
 
@@ -103,7 +103,8 @@ class Predictor:
                 if entity >= view.entities:
                     return self._newcomer(view, entity, entity in recorded)
                 mine, factor = float(stated[entity]), float(scale[entity])
-                reasons = tuple(self._reason(path, factor, query, snapshot) for path in paths if path.answer == entity)
+                leading = (path for path in paths if path.answer == entity)
+                reasons = tuple(self._reason(path, factor, query, view, snapshot) for path in leading)
                 rank = (np.count_nonzero(own > own[entity]) + np.count_nonzero(own >= own[entity]) + 1) / 2
                 background = max(mine - sum(reason.probability for reason in reasons), 0.0)
                 found = Answer(entity, float(rank), mine, background, reasons, entity in recorded)
@@ -149,15 +150,16 @@ class Predictor:
                 raise ChronopathError(f"({words}) is not a fact that this query can see, so it cannot be left out.")
         return self._edited(view, without, added) if without or added else view
 
-    def _reason(self, path: Path, factor: float, query: Query, snapshot: int) -> Reason:
+    def _reason(self, path: Path, factor: float, query: Query, view: View, snapshot: int) -> Reason:
         chain = {"chain": path.edges, "link": path.edges[:1], "group": ()}[path.kind]
-        body = body_of(chain, query.time, self.window)
+        body, group = body_of(chain, query.time, self.window), view.groups.group
         return Reason(
             factor * path.probability,
             path.kind,
             path.edges,
             self._rule(snapshot, query.relation, body) if body else None,
             (query.subject, path.answer),
+            frozenset(np.flatnonzero(group == group[query.subject]).tolist() if path.kind == "group" else ()),
         )
 
     def _with_why_not(self, answer: Answer, model: Reasoner[Any], view: View, query: Query) -> Answer:
@@ -214,8 +216,10 @@ class Predictor:
     def _model(self, snapshot: int, final: bool = False) -> Reasoner[Any]:
         return load_model(self.run, snapshot, torch.device("cpu"), final)
 
-    def _counter(self, snapshot: int) -> RuleCounter:
-        return rule_counter(self.dataset, snapshot, self.window)
+    def _counter(self, snapshot: int) -> Census:
+        """On all facts, since it is for readers alone. Under forecast the queries' own view holds them."""
+        view = self._view(snapshot, self.dataset.protocol == "completion")
+        return Census(view, self.window, self.dataset.starts[: snapshot + 1])
 
     def _count(self, snapshot: int, head: int, body: Body) -> Rule | None:
         counter = self.counter(snapshot)

@@ -160,7 +160,7 @@ def test_eq_9_pays_the_confidence_on_a_hit_and_on_a_miss(rule_reward):
         torch.tensor([[FIRST_RELATION, WAIT, FIRST_RELATION + 3]] * 2),
     )
     walks = type("Walks", (), {"entity": torch.tensor([1, 4])})
-    confidence = lesson.rules.rule(2, (0, 3)).confidence
+    confidence = lesson.rules.table([((0, 3), [2])]).confidence[0]
     assert confidence > 0
     paid = confidence * rule_reward
     assert model.reward(lesson, examples, walks, relations).tolist() == pytest.approx([1 + paid, paid])

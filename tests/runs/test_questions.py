@@ -10,6 +10,7 @@ from core.graph.facts import Query
 from core.insight.history import history
 from core.runs.predictor import Predictor
 from core.runs.results import breakdown, load_ranks, results
+from core.runs.rules import listed_rules
 from tests.support import command_json, train
 
 QUICK = {"walker": {"epochs": 1, "min_updates": 0, "beam": 20}, "pathsum": {"epochs": 1, "min_queries": 0}}
@@ -44,7 +45,7 @@ def test_background_and_paths_add_up(predictor):
 
 
 def test_a_rule_is_shown_only_on_a_path_that_satisfies_it(predictor):
-    table = predictor.run.rules()
+    table = listed_rules(predictor.run)
     listed, shown = {(rule.head, rule.body): rule for rule in map(table.__getitem__, range(len(table)))}, 0
     for query, _ in examples(predictor)[:20]:
         for path in (path for answer in predictor.predict(query).answers for path in answer.paths):

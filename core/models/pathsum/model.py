@@ -28,6 +28,8 @@ from .shortlist import new_tallies
 _MOST_EPOCHS = 20
 _LATER_SHARE = 1 / 8  # of max_queries: adjusting a small network takes less than teaching it
 _UPDATES, _MIN_BATCH = 300, 96  # few queries make smaller batches, towards this many updates
+_FINAL_UPDATES, _FINAL_RATE = 100, 0.6  # for the held-out facts
+_FAINT, _REVIVAL = 5.0, 0.1  # a link's share, as minus its logarithm, and the weight of the pull up to it
 _SECOND_DECAY, _LAYER_DECAY = 0.99, 0.01
 _SPREAD = 0.1  # of a new relation's vectors
 _QUERIES_PER_REPORT, _MOST_REPORTS = 15_000, 10
@@ -64,9 +66,10 @@ class PathSum(Reasoner[PathSumSettings]):
             self.tensor, best_rules(mine_rules(lesson.rules), len(self.rule_body))
         )
         order = self._curriculum(lesson)
-        size = min(settings.batch, max(len(order) // _UPDATES, _MIN_BATCH))
+        size = min(settings.batch, max(len(order) // (_FINAL_UPDATES if lesson.final else _UPDATES), _MIN_BATCH))
         batches = np.array_split(order, -(-len(order) // size))
-        rate = settings.learning_rate * (settings.later_rate if len(lesson.earlier_targets) else 1)
+        share = _FINAL_RATE if lesson.final else settings.later_rate if len(lesson.earlier_targets) else 1
+        rate = settings.learning_rate * share
         # A table's rows are seldom met, so they take longer steps, and decay towards saying nothing.
         tables = Adam(self.network.parameters(recurse=False), 2 * rate, _SECOND_DECAY, settings.weight_decay)
         in_layers = (weight for layer in self.network.children() for weight in layer.parameters())
@@ -85,7 +88,7 @@ class PathSum(Reasoner[PathSumSettings]):
             total = torch.zeros((), device=self.device)
             with single_threaded():  # these tensors are too small to share out, and idle threads would spin
                 for step in range(first + 1, stop + 1):
-                    loss, done = self._loss(*next(prepared)), step / len(batches)
+                    loss, done = self._loss(*next(prepared), revive=lesson.final), step / len(batches)
                     loss.backward()
                     for optimiser in (tables, layers):
                         optimiser.step(min(10 * done, (1 - done) / 0.9 + 0.01))
@@ -97,24 +100,30 @@ class PathSum(Reasoner[PathSumSettings]):
     def _curriculum(self, lesson: Lesson) -> Ints:
         """The targets in the order they are met, each pass with a fresh sample of old ones to replay."""
         settings, new, old = self.settings, lesson.targets, lesson.earlier_targets
-        wanted = settings.epochs * len(new)
-        if len(old):
+        wanted, replay = settings.epochs * len(new), settings.replay if len(old) and not lesson.final else 0
+        if len(old) or lesson.final:
             wanted = min(wanted, settings.max_queries * _LATER_SHARE)
         else:
             wanted = max(wanted, min(settings.min_queries, _MOST_EPOCHS * len(new)))
         wanted, passes = max(min(round(wanted), settings.max_queries), 1), []
         for start in range(0, wanted, len(new)):
             latest = new[-min(wanted - start, len(new)) :]
-            replayed = lesson.random.choice(old, round(settings.replay * len(latest)) if len(old) else 0)
+            replayed = lesson.random.choice(old, round(replay * len(latest)))
             passes.append(lesson.random.permutation(np.concatenate([latest, replayed])))
         return np.concatenate(passes)
 
-    def _loss(self, inputs: Inputs, is_answer: Tensor, counts: Tensor) -> Tensor:
+    def _loss(self, inputs: Inputs, is_answer: Tensor, counts: Tensor, revive: bool = False) -> Tensor:
         """Cross-entropy among the candidates [B, C] that count. An answer that is no candidate trains the remainder."""
         weights: Weights = self.network(inputs)
         weight = weights.by_candidate(inputs.evidence) * counts
         mine = torch.where(is_answer.any(dim=1), (weight * is_answer).sum(dim=1), weights.remainder)
-        return ((weight.sum(dim=1) + weights.remainder).log() - mine.log()).mean()
+        log_total = (weight.sum(dim=1) + weights.remainder).log()
+        loss = (log_total - mine.log()).mean()
+        if revive:  # a link that has always meant nothing gets no gradient, so a rule that has just begun is missed
+            place = inputs.evidence.link[:, 0]
+            shortfall = (log_total.detach()[place // is_answer.shape[1]] - weights.link.log() - _FAINT).relu()
+            loss = loss + _REVIVAL * (shortfall * is_answer.view(-1)[place]).sum() / len(log_total)
+        return loss
 
     def score(self, view: View, queries: Ints) -> Scores:
         find, prior = self._gatherer(view), self.popularity[: view.entities].cpu().numpy()
