@@ -10,7 +10,7 @@ and the model is the default for a log, pathsum. Run it on a quiet machine, afte
 import argparse
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import product, takewhile
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -31,7 +31,6 @@ def parts_of_training(home: Path) -> Laps:
     from core.runs.run import Run
 
     (run,) = map(Run, home.glob("runs/*"))
-    events = takewhile(lambda event: event["kind"] != "finished", run.events())
     yield "of that, evaluation", Cost(run.summary(0)["seconds"]["evaluate"])
 
 
