@@ -27,8 +27,8 @@ PATTERNS, CONCLUSIONS, ROWS = 15, 3, 30  # on a page; shown for each pattern; on
 STALE = ("page", "rule", "pattern")  # after a filter changes
 FILTERS = ("head", "hops", "support", "confidence", "order")
 ORDERS = {
-    "rise": "First come the conclusions that most surely come more often after their pattern than before it. "
-    "Each pair of X and Y has one vote, so that one busy pair cannot make a rule.",
+    "rise": "First come the conclusions that surely come more often after their pattern than before it, with one vote "
+    "for each pair of X and Y. The others follow by confidence.",
     "confidence": "Sorted by the low end of each confidence's interval, so that 3 of 3 does not come first.",
     "support": "Sorted by how often the conclusion bore the pattern out.",
 }

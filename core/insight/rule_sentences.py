@@ -39,7 +39,7 @@ def record_words(dataset: Dataset, rule: Rule, window: int) -> str:
     if not rule.body_support:
         return (
             f"It is too early for a confidence: this pattern has occurred {about}{counted(rule.recent, 'time')}, "
-            f"but only in the last {within}, so there is still time for that to follow."
+            f"but the conclusion has {within} to follow, and the data ends sooner."
         )
     followed = f"followed within {within}" if within else "held too"
     return (
@@ -57,9 +57,9 @@ def rise_words(dataset: Dataset, rule: Rule, window: int) -> str:
     if before is not None and after is not None:
         at_once = "with it or " * (dataset.protocol == "completion")
         sentences.append(
-            f"Giving {about}{counted(pairs, 'pair')} of X and Y one vote each, the conclusion came in the {within} "
-            f"before the pattern {percent(before)} of the time, and {at_once}in the {within} after it {percent(after)}."
+            f"Giving {about}{counted(pairs, 'pair')} of X and Y one vote each, the conclusion came up to {within} "
+            f"before the pattern {percent(before)} of the time, and {at_once}as soon after it {percent(after)}."
         )
     if rule.recent:
-        sentences.append(f"Not yet counted: {about}{counted(rule.recent, 'occasion')} in the last {within}.")
+        sentences.append(f"Not yet counted: {about}{counted(rule.recent, 'occasion')} too recent to judge.")
     return " ".join(sentences)

@@ -52,9 +52,12 @@ class RuleList(RuleTable):
         return np.asarray(rise - Z * np.sqrt(variance / pairs))
 
     def ordered(self, order: Order) -> Self:
-        """By the lower ends of intervals, so that 3 of 3 does not outrank 263 of 412. No rise at all comes last."""
+        """By the lower ends of intervals, so that 3 of 3 does not outrank 263 of 412.
+
+        Rules with no sure rise follow by confidence, or those whose head hardly ever occurs would lead them.
+        """
         surest = -self.interval[0]
-        first = {"rise": -self.least_rise, "confidence": surest, "support": -self.support}[order]
+        first = {"rise": -np.fmax(self.least_rise, 0), "confidence": surest, "support": -self.support}[order]
         return self.select(np.lexsort((self.length, -self.recent[:, 1], surest, first)))
 
     def __getitem__(self, row: int) -> Rule:

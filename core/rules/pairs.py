@@ -26,7 +26,7 @@ def sources_of(chains: Chains, relation: int, last: int) -> Sources:
     starts = np.arange(*chains.first_start[relation : relation + 2])
     keys = chains.by_relation.key[chains.starts[starts]]
     kept = time_of(keys) <= last  # type: ignore[arg-type]
-    _, first, size = np.unique(minor_of(keys[kept]), return_index=True, return_counts=True)  # type: ignore[arg-type]
+    _, first, size = np.unique(minor_of(keys[kept]), return_index=True, return_counts=True)
     order = np.argsort(size, kind="stable")
     return Sources(starts[kept][first[order]], size[order], size[order])
 

@@ -130,6 +130,15 @@ def test_a_rule_that_began_lately_is_listed_first():
     assert (rules[0].support, rules[0].body_support, rules[0].recent) == (10, 10, 10)
 
 
+def test_where_nothing_rises_the_surest_rule_comes_first():
+    habit = [(pair, 0, 30 + pair, day) for pair in range(30) for day in range(40)]
+    rare = [(pair, 1, 30 + pair, 20) for pair in range(2)]
+    names = [f"e{number}" for number in range(60)], ["orders", "complains to"]
+    dataset = assemble("habit", np.array(habit + rare), *names, Clock("day"), protocol="forecast", window=5)
+    first = census_of(dataset, 5).mine().ordered("rise")[0]
+    assert (first.head, first.body, first.confidence, first.votes.before, first.votes.after) == (0, (0,), 1, 1, 1)
+
+
 def test_a_rule_with_no_closed_window_is_listed_with_no_confidence():
     dataset = quotes(range(95, 100))
     rules = census_of(dataset, 5).mine().ordered("confidence")
