@@ -80,10 +80,6 @@ class Dataset:
                 labels[entity] = label
         return labels
 
-    @property
-    def groups(self) -> Groups:
-        return self.groups_at(self.snapshots - 1)
-
     def groups_at(self, snapshot: int) -> Groups:
         if any(since <= snapshot for since, _, _ in self.regrouped):
             return groups_of(self.entities, self.labels_at(snapshot))

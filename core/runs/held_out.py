@@ -47,6 +47,7 @@ def _lesson(run: Run, unlearned: Mask, window: int) -> Lesson:
         earlier_targets=np.flatnonzero(~is_target),
         rules=RuleCounter(view, window, dataset.starts),
         random=np.random.default_rng([run.config.seed, view.snapshot, 1]),
+        final=True,
     )
 
 
