@@ -12,7 +12,7 @@ from core.insight.words import counted
 
 from . import url
 from .components import table
-from .own_files import choose_source, reading_options, remembered, set_columns, understood
+from .own_files import choose_source, column_words, reading_options, remembered, suggest_columns, understood
 from .runs import start
 from .sources import dataset_named
 from .text import hint, say
@@ -37,11 +37,14 @@ def import_form() -> None:
     source, stamp = chosen
     try:
         dataset = remembered("import", (stamp, options), lambda: import_data(source, options))
+    except UnsettledError as error:
+        with problem:
+            say(f"{error.doubt} The likeliest columns are {column_words(error.columns)}.", "problem")
+            st.button("Read it that way", on_click=suggest_columns, args=("import", error.columns))
+        return
     except ChronopathError as error:
         with problem:
             say(str(error), "problem")
-            if isinstance(error, UnsettledError):
-                st.button("Read it that way", on_click=set_columns, args=("import", error.columns))
         return
     _preview(dataset)
 

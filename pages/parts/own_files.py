@@ -24,8 +24,9 @@ _AUTOMATIC: dict[str, Any] = {"placeholder": "automatic", "persist_state": "page
 def choose_source(key: str, label: str) -> tuple[Source, object] | None:
     """The upload or else the path, and a stamp that changes when its contents do."""
     chosen = _chosen(key, label)
-    if st.session_state.get("trusted file") != (stamp := chosen and chosen[1]):  # trust is given to one file alone
-        st.session_state.update({"trusted file": stamp, "trust times": False})
+    if st.session_state.get("last file") != (stamp := chosen and chosen[1]):  # these were said of the last file alone
+        suggested = dict.fromkeys(st.session_state.pop("suggested boxes", ()), "")
+        st.session_state.update({"last file": stamp, "trust times": False, **suggested})
     return chosen
 
 
@@ -79,9 +80,14 @@ def reading_options(key: str, importing: bool = False) -> Options:
     return Options(given or None, **{name: value or None for name, value in chosen.items()}, trust_times=trusted)
 
 
-def set_columns(key: str, columns: dict[str, str]) -> None:
+def suggest_columns(key: str, columns: dict[str, str]) -> None:
     """Fill in the boxes of `reading_options`."""
-    st.session_state.update({f"{key} {role}": columns[role] for role in _ROLES if role in columns})
+    boxes = {f"{key} {role}": columns[role] for role in _ROLES if role in columns}
+    st.session_state.update({"suggested boxes": list(boxes), **boxes})
+
+
+def column_words(columns: dict[str, str]) -> str:
+    return "; ".join(f"{term(role).lower()}: {column}" for role, column in columns.items())
 
 
 def remembered(key: str, stamp: object, read: Callable[[], Result]) -> Result:
@@ -97,7 +103,7 @@ def understood(report: dict[str, Any], key: str, **more: object) -> None:
     """What the reader made of a file: from a data set's `origin` or an update's `report`."""
     rows = {
         "file": f"{report['source']} ({report['format']}, {counted(report['rows'], 'row')})",
-        "columns": "; ".join(f"{term(role).lower()}: {column}" for role, column in report["columns"].items()),
+        "columns": column_words(report["columns"]),
         "not used": ", ".join(report["unused_columns"]),
         "dates": report.get("dates"),
         "time step": report.get("step"),

@@ -41,7 +41,10 @@ FOLDERS = {
     "relation last": (split([[s, o, r] for s, r, o in GROVE]), {}),
     "relation last, in ids": (split([[s, o, r] for s, r, o in IDS]) | TO_ID, {}),
     "Neural-LP": (split(GROVE) | {"facts.txt": GROVE[:4], "train.txt": GROVE[4:6]}, {"all.txt": GROVE}),
-    "MINERVA": (split(GROVE) | {"graph.txt": GROVE[:6], "train.txt": GROVE[:1]}, {"vocab/": None}),
+    "MINERVA": (
+        split(GROVE) | {"graph.txt": GROVE[:6] + [[o, f"_{r}", s] for s, r, o in GROVE[:6]], "train.txt": GROVE[:1]},
+        {"vocab/": None},
+    ),
     "prefixed": (split(GROVE, "grove_*.txt"), {"grove_test_neg.txt": GROVE, "notes.pdf": "%PDF"}),
     "suffixed": (split(GROVE, "*_2024.tsv"), {"extra.tsv": GROVE}),
     "two name tables": (split(IDS) | TO_ID, AS_JSON),
@@ -61,6 +64,7 @@ def test_every_file_of_a_folder_is_read_or_named(kind, tmp_path):
         else:
             (tmp_path / name).write_text(rows if isinstance(rows, str) else text(rows, delimiter="\t"))
     dataset = import_data(tmp_path)
+    assert sorted(dataset.relations) == VERBS
     assert named(dataset) == UNDATED and named(dataset, dataset.part(0, TEST)) == [[*GROVE[7], None]]
     notes = [note for note in dataset.origin["notes"] if "not used" in note]
     assert notes == [f"Files that were not used: {', '.join(sorted(unused))}."] * bool(unused)

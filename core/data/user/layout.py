@@ -23,12 +23,9 @@ class UnsettledError(ChronopathError):
     """The values allow more than one reading, of which `columns` is the likeliest."""
 
     def __init__(self, name: str, doubt: str, columns: dict[str, str]) -> None:
-        self.columns = columns
+        self.columns, self.doubt = columns, f"{name} can be read in more than one way: {doubt}."
         listed = ",".join(f"{role}={column}" for role, column in columns.items())
-        super().__init__(
-            f"{name} can be read in more than one way: {doubt}. "
-            f"The likeliest is --columns {listed} (give that if it is right, or change it)."
-        )
+        super().__init__(f"{self.doubt} The likeliest is --columns {listed} (give that if it is right, or change it).")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A user's source as distinct facts over sorted names, so that neither format nor row order leaves a trace."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from ...errors import ChronopathError
 from ...graph.clock import Clock
-from ...graph.facts import TIME, Ints
+from ...graph.facts import OBJECT, RELATION, TIME, Ints
 from ...graph.names import LINKS_TO
 from ..splits import Split
 from . import limits
@@ -51,6 +52,8 @@ def read_log(
     limits.ENTITIES.check(len(entities), name)
     limits.RELATIONS.check(len(relations), name)
     facts = np.column_stack([ends[:rows], kinds, ends[rows:], np.zeros_like(kinds)])
+    if opened.parts and any(sheet.name.endswith("graph.txt") for sheet in opened.sheets):
+        _turn_inverses(facts, relations, notes)
 
     def read(column: Column, step: str | None) -> Times:
         title, habit = layout.habit.columns["time"], earlier.get("date_habit")
@@ -102,7 +105,7 @@ def _named(columns: Mapping[str, Column], opened: Opened, options: Options, note
     subjects = names["subject"]
     if "relation" not in names:
         names["relation"] = Column(np.zeros_like(subjects.codes), strings([LINKS_TO]), subjects.places)
-        notes.append(f"No column was read as the relation, so each fact says that one name {LINKS_TO!r} another.")
+        notes.append(f"No column was read as the relation, so every fact has the relation {LINKS_TO!r}.")
     given = {"entity": both_ends(subjects, names["object"]), "relation": names["relation"]}
     result = {kind: decoded(given[kind], opened.name_tables.get(kind), options.encoding) for kind in given}
     needless = [table.name for kind, table in opened.name_tables.items() if result[kind] is given[kind]]
@@ -115,6 +118,16 @@ def _sorted_ids(column: Column) -> tuple[Ints, list[str]]:
     texts = column.texts
     order = sorted(range(len(texts)), key=texts.__getitem__)
     return np.argsort(order)[column.codes], [texts[value] for value in order]
+
+
+def _turn_inverses(facts: Ints, relations: list[str], notes: list[str]) -> None:
+    """MINERVA's graph.txt lists each fact backwards too, under _r or r_inv. Models here walk both ways unaided."""
+    ids = {name: number for number, name in enumerate(relations)}
+    forward = np.array([ids.get(re.sub("_inv$|^_(?!.*_inv$)", "", name), ids[name]) for name in relations])
+    if (turned := forward[facts[:, RELATION]] != facts[:, RELATION]).any():
+        facts[turned, :TIME] = facts[turned, OBJECT::-1]
+        facts[turned, RELATION] = forward[facts[turned, RELATION]]
+        notes.append(f"Rows that give a fact backwards, and were turned round: {np.count_nonzero(turned):,}.")
 
 
 def _distinct(facts: Ints, entities: int, relations: int, split: Split | None) -> Ints:
