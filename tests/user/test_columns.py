@@ -43,6 +43,8 @@ COLUMNS = {
     "against": random.integers(0, 6, SIZE),
     "channel": random.choice(["web", "phone"], SIZE),
     "remark": ["late", "", "", ""] * (SIZE // 4),
+    "braces": ["{}"] * SIZE,
+    "directed": ["Directed"] * SIZE,
     "message": [f"hello {number}" for number in range(SIZE)],
 }
 
@@ -87,6 +89,8 @@ def found(dataset):
         ("s o remark date", "source target remarks date", "s - o date"),
         ("S O r", ":START_ID :END_ID :TYPE", "S r O -"),
         ("s r o year", "head relation tail season", "s r o year"),
+        ("s o braces", "", "s - o -"),
+        ("s o directed r", "Source Target Type Label", "s r o -"),
         ("s o r", "", "s r o -"),
         ("S O R", "", "S R O -"),
         ("r s o date", "", "s r o date"),
@@ -152,8 +156,16 @@ def test_a_time_that_cannot_be_read_is_not_passed_over(columns, header, time):
         read(table)
 
 
-def test_a_time_of_day_joins_its_date():
-    dataset = read("Date,Time,From,To\n2024-01-01,09:00,A,B\n2024-01-01,10:00,B,A\n", step="hour")
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Time,From,To\n2024-01-01,09:00,A,B\n2024-01-01,10:00,B,A\n",
+        "A B 2024-01-01 09:00\nB A 2024-01-01 10:00\n",
+        "src dst time\nA B 2024-01-01 09:00\nB A 2024-01-01 10:00\n",
+    ],
+)
+def test_a_time_of_day_joins_its_date(content):
+    dataset = read(content, step="hour")
     assert [fact[3] for fact in named(dataset)] == ["2024-01-01T09:00", "2024-01-01T10:00"]
 
 
@@ -180,6 +192,7 @@ def test_a_later_file_needs_a_relation_if_the_first_had_one():
         (",7,2024-04-01\n", (None, "7", "2024-04-01")),
         ("9,2024-04-01\n", ("9", None, "2024-04-01")),
         ("9,links to,,2024-04-01\n", ("9", None, "2024-04-01")),
+        ("src,friend,on\n9,7,2024-04-01\n", ("9", "7", "2024-04-01")),
         ("subject\n9\n", ("9", None, "2024-03-31")),
         ("9\n", ("9", None, "2024-03-31")),
     ],

@@ -124,6 +124,7 @@ def test_a_networkx_graph_is_read():
     [
         ("log.xes", "<log/>", "XES process log, an unsupported format"),
         ("graph.gexf", "<gexf/>", "GEXF graph, an unsupported"),
+        ("g.json", '{"directed": true, "nodes": [], "links": []}', "node-link JSON, an unsupported"),
         ("log.txt", "<?xml version='1.0'?>\n<a b c/>", "XML or HTML, an unsupported"),
         ("g.graphml", '<!DOCTYPE g [<!ENTITY a "ash">]>' + graphml(), "never expanded"),
         ("g.graphml", graphml()[:-20], "damaged"),

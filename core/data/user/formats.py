@@ -31,6 +31,7 @@ _UNSUPPORTED = {
     "an XES process log": ".xes .mxml",
     "an OCEL process log": ".jsonocel .xmlocel",
     "a GEXF graph": ".gexf",
+    "a graph in node-link JSON": ".cyjs",
     "a GML graph": ".gml",
     "a Graphviz graph": ".dot .gv",
     "a Pajek network": ".net .paj",
@@ -67,6 +68,8 @@ def sheets_of(file: File, encoding: str | None = None) -> dict[str, Sheet]:
         return {"": graphml_sheet(file) if file.suffix == ".graphml" else rdf_sheet(file)}
     if start.lower().startswith((b"<?xml", b"<!doctype", b"<html")):
         refuse_unsupported(file.name, ".xml")
+    if start.startswith(b"{") and re.search(rb'"nodes"\s*:\s*\[', start):
+        refuse_unsupported(file.name, ".cyjs")
     sheet = _json(file) if file.suffix in JSON or start.startswith(b'{"') else _delimited(file)
     sheet.form += f" in {reading}"
     return {"": sheet}

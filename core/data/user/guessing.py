@@ -11,6 +11,7 @@ ENDS = ("subject", "object")
 TRIPLE = ("subject", "relation", "object")
 _COUNTERS = ("", "id", "idx", "index", "row", "no", "eventid", "edgeid", "unnamed0", "indexlevel0")
 _YEARLY = "year|season|^(from|to|)$"  # titles under which 1990 is a time
+_NO_RELATION = r"^\{|\}$"  # networkx ends each row of an edge list with its attributes
 _USUAL = 1.3  # how much better than the usual order another must fit
 
 
@@ -69,6 +70,9 @@ class Guess:
             if len(times) > 1 and not self._find_end(times[0], times[1]):
                 self._doubt("columns {} and {} could each be the time", *times[:2])
         self.free = [each for each in self.free if not each.dated]
+        for each in self.free if self._open("time_of_day") else ():  # spaces between cells also split a timestamp
+            if each.at - 1 == self.roles.get("time") and self.table.adds_time_of_day(each.at - 1, each.at):
+                self._give("time_of_day", each)
 
     def _moments(self) -> list[Profile]:
         """Long ids can look like Unix times, but they come again in the other end's column, or before the time."""
@@ -185,6 +189,7 @@ class Guess:
         twins = {each for pair in combinations(self.free, 2) if Profile.overlap(*pair) > 0.25 for each in pair}
         kinds = [each for each in self.free if each.few and each.filled and each not in twins]
         kinds = [each for each in kinds if each.count > 1 or not self.table.header]
+        kinds = [each for each in kinds if not each.column.matching(_NO_RELATION).all()]
         words = [each for each in self.free if not each.numeric and each in between + kinds]
         numbers = [each for each in self.free if each.whole and each.numbers.min() >= 0]
         if self.table.header:

@@ -71,8 +71,10 @@ class Table:
     def holds_dates(self, position: int) -> bool:
         return 2 * sum(map(is_date, cells := self.cells(position))) > len(cells)
 
-    def holds_times_of_day(self, position: int) -> bool:
-        return 2 * sum(bool(_TIME_OF_DAY.fullmatch(cell)) for cell in self.cells(position)) > len(self.cells(position))
+    def adds_time_of_day(self, days: int, hours: int) -> bool:
+        """Whether one column holds bare dates, and the other the times of day that go with them."""
+        bare = self.holds_dates(days) and not any(":" in cell for cell in self.cells(days))
+        return bare and 2 * sum(bool(_TIME_OF_DAY.fullmatch(cell)) for cell in self.cells(hours)) > len(self.body)
 
     def read(self, positions: Collection[int]) -> list[Column]:
         """Whole columns. Each is read once."""

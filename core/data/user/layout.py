@@ -113,6 +113,8 @@ def stated(sheet: Sheet, options: Options, habit: Habit, least: int = 2) -> tupl
         for role, at in by_name(table.header or [], habit.names).items()
         if role not in asked and at not in given.values() and table.titles[at] not in passed_over
     }
+    if "relation" in named and set(table.cells(named["relation"])) in ({"Directed"}, {"Undirected"}):  # Gephi's Type
+        del named["relation"]
     title = table.titles[named["time"]] if "time" in named else ""
     if {"year", "month"} <= set(table.titles) and title in ("year", "month", "day"):
         raise ChronopathError(
@@ -122,8 +124,7 @@ def stated(sheet: Sheet, options: Options, habit: Habit, least: int = 2) -> tupl
     starts = "time" not in asked and re.search("start|begin|since|from", title)
     if "end" in named and not (starts or "end" in habit.columns):
         del named["end"]
-    timeless = time is not None and table.holds_dates(time) and not any(":" in cell for cell in table.cells(time))
-    if "time_of_day" in named and not (timeless and table.holds_times_of_day(named["time_of_day"])):
+    if "time_of_day" in named and (time is None or not table.adds_time_of_day(time, named["time_of_day"])):
         del named["time_of_day"]
     if time is None and given.keys() & {"end", "time_of_day"}:
         raise lacks(table, "time")

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,7 @@ def read_questions(dataset: Dataset, source: Source, options: Options | None = N
         raise ChronopathError("Give the queries in one file.")
     one_relation = len(dataset.relations) == 1
     table, known, closed = stated(sheet, options, habit, least=1 if one_relation else 2)
+    table = replace(table, width=max(table.width, *map(len, table.body))) if not table.header else table
     columns = Layout(table, _positions(dataset, table, known, closed, habit)).read()
     if not columns.keys() & set(ENDS) or not (one_relation or "relation" in columns):
         raise lacks(table, "relation" if columns.keys() & set(ENDS) else "subject")
@@ -74,8 +75,9 @@ def _positions(dataset: Dataset, table: Table, known: dict[str, int], closed: se
     free = [at for at in range(table.width) if at not in known.values()]
     if known.keys() & set(ENDS):
         found = dict(known)
-        for role in {"relation", "time"} - known.keys() - closed:
-            if fitting := [at for at in free if table.cells(at) and fit({role: at}) > 0.5]:
+        for role in ("relation", "time", *ENDS):
+            fitting = [at for at in free if at not in found.values() and table.cells(at) and fit({role: at}) > 0.5]
+            if fitting and role not in found and role not in closed:
                 found[role] = fitting[0]
         return found
     roles = {role[0]: role for role in ROLES[:4] if role not in known and role not in closed}
