@@ -124,8 +124,11 @@ def stated(sheet: Sheet, options: Options, habit: Habit, least: int = 2) -> tupl
     starts = "time" not in asked and re.search("start|begin|since|from", title)
     if "end" in named and not (starts or "end" in habit.columns):
         del named["end"]
-    if "time_of_day" in named and (time is None or not table.adds_time_of_day(time, named["time_of_day"])):
-        del named["time_of_day"]
+    hours = named.pop("time_of_day", None)
+    if time is not None and "time_of_day" not in asked:
+        hours = time + 1 if hours is None else hours
+        if hours not in (given | named).values() and table.adds_time_of_day(time, hours):
+            named["time_of_day"] = hours
     if time is None and given.keys() & {"end", "time_of_day"}:
         raise lacks(table, "time")
     return table, given | named, set(asked)
