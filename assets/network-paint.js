@@ -1,5 +1,4 @@
-// How a network looks. vis draws the dots and lines. Names are written as on a map: in one size at any zoom, the most
-// important first, and never over each other.
+// How the dots and lines of a network look.
 
 const TOOLTIP_ROWS = 6;
 
@@ -34,11 +33,6 @@ function linesOf(links, until) {
   });
 }
 
-function lineLabel({ label, count, facts, members }) {
-  const more = facts ? facts - count : members.length - 1;
-  return shortened(label, 34) + (count > 1 ? ` ×${count.toLocaleString("en")}` : "") + (more ? ` +${more.toLocaleString("en")}` : "");
-}
-
 function lineTooltip({ members }, names, moments) {
   const rows = members.slice(0, TOOLTIP_ROWS).map(({ from, to, label, title, times, count }) => {
     const last = moments.get(times[count - 1]);
@@ -48,12 +42,8 @@ function lineTooltip({ members }, names, moments) {
   return [...rows, ...(members.length > rows.length ? [`and ${members.length - rows.length} more`] : [])].join("\n");
 }
 
-function shortened(text, letters) {
-  return text.length > letters ? `${text.slice(0, letters - 1).trimEnd()}…` : text;
-}
-
-function dotLook(node, { blue, orange, grey, paper, ink, thinned }) {
-  const colour = node.lit ? orange : node.role === "neighbour" ? grey : blue;
+function dotLook(node, { blue, orange, green, paper, ink, thinned }) {
+  const colour = node.lit ? orange : node.role === "neighbour" ? green : blue;
   const border = thinned(colour, node.isDim ? 0.3 : 1);
   const background = isPinned(node) ? border : node.isOpen ? thinned(colour, node.isDim ? 0.2 : 0.7) : thinned(colour, 0.15);
   const color = { background, border: node.isChosen ? ink : isPinned(node) ? paper : border };
@@ -66,16 +56,16 @@ function dotLook(node, { blue, orange, grey, paper, ink, thinned }) {
   };
 }
 
-function lineLook(line, isCrowded, { blue, orange, grey, ink, thinned }) {
+function lineLook(line, isCrowded, { blue, orange, green, grey, ink, thinned }) {
   const isContext = line.stroke === "context";
-  const colour = line.lit ? orange : { fact: blue, predicted: ink }[line.stroke] ?? grey;
-  const strength = line.isDim ? 0.14 : line.lit || line.isNear ? 1 : line.faded ? 0.38 : isCrowded ? 0.4 : isContext ? 0.6 : 0.9;
+  const colour = line.lit ? orange : { fact: blue, predicted: ink, context: green }[line.stroke] ?? grey;
+  const strength = line.isDim ? 0.14 : line.lit ? 1 : line.isNear ? 0.8 : isCrowded ? 0.33 : line.faded ? 0.42 : isContext ? 0.55 : 0.9;
   const color = thinned(colour, strength);
   const head = (enabled) => ({ enabled, scaleFactor: isContext ? 0.35 : 0.5 });
   return {
     from: line.from,
     to: line.to,
-    width: isContext ? 0.8 + 0.9 * Math.log10(line.facts || line.members.length) : 1.4 + 4 * line.weight,
+    width: isContext ? 0.7 + 0.7 * Math.log10(line.facts || line.members.length) : 1.4 + 4 * line.weight,
     color: { color, highlight: color, hover: colour },
     dashes: { predicted: [7, 6], loose: [1.5, 5] }[line.stroke] ?? false,
     arrows: { to: head(line.stroke !== "loose"), from: head(line.isMutual) },
@@ -85,80 +75,6 @@ function lineLook(line, isCrowded, { blue, orange, grey, ink, thinned }) {
     selfReference: { size: 13, renderBehindTheNode: false },
     smooth: { enabled: line.bend !== 0, type: line.bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(line.bend) },
   };
-}
-
-// Lines between the same two nodes curve apart.
-function bendLines(lines) {
-  const seen = new Map();
-  const order = ["fact", "loose", "predicted", "context"];
-  for (const line of lines.toSorted((one, other) => order.indexOf(one.stroke) - order.indexOf(other.stroke))) {
-    const pair = lineId({ ...line, stroke: "context" });
-    const earlier = seen.get(pair) ?? 0;
-    seen.set(pair, earlier + 1);
-    line.bend = 0.13 * Math.ceil(earlier / 2) * (earlier % 2 ? 1 : -1) * (line.from < line.to ? 1 : -1);
-  }
-}
-
-// Returns the boxes that it wrote in, each with its node or line.
-function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
-  const scale = network.getScale();
-  const dots = nodes.map((node) => ({ node, ...network.canvasToDOM(network.getPosition(node.id)), radius: node.size * scale + 2 }));
-  const inView = dots.filter(({ x, y }) => x > 0 && y > 0 && x < size.width && y < size.height);
-  const boxOf = ({ x, y, radius }) => ({ x, y, width: 2 * radius - 2, height: 2 * radius - 2 });
-  const overlap = (one, other) =>
-    2 * Math.abs(one.x - other.x) < one.width + other.width && 2 * Math.abs(one.y - other.y) < one.height + other.height;
-  const [obstacles, written] = [inView.map(boxOf), []];
-
-  function write(item, text, font, colour, spots, isUrgent) {
-    canvas.font = `${font} ${theme.face}`;
-    const [width, height] = [canvas.measureText(text).width + 8, 17];
-    const open = spots(width / 2, height / 2)
-      .map(([x, y]) => ({ ...item, text, x, y, width, height }))
-      .filter(({ x, y }) => Math.min(x, size.width - x) > width / 2 && Math.min(y, size.height - y) > height / 2)
-      .filter((box) => !written.some((other) => overlap(box, other)));
-    const box = open.find((each) => !obstacles.some((other) => overlap(each, other))) ?? (isUrgent && open[0]);
-    if (!box) return;
-    written.push(box);
-    Object.assign(canvas, { fillStyle: theme.paper, globalAlpha: 0.86 }).beginPath();
-    canvas.roundRect(box.x - width / 2 + 1, box.y - height / 2 + 1, width - 2, height - 2, 5);
-    canvas.fill();
-    Object.assign(canvas, { fillStyle: colour, globalAlpha: 1 }).fillText(text, box.x, box.y + 0.5);
-  }
-
-  function name({ node, x, y, radius }) {
-    const isStrong = isPinned(node) || node.isChosen;
-    const text = `${shortened(node.name, isStrong ? 26 : 22)}  ${node.caption}`.trim();
-    const colour = node.lit ? theme.accent : theme.thinned(theme.ink, node.isDim ? 0.45 : 1);
-    const spots = (across, down) => {
-      const [below, above] = [1, -1].map((side) => [Math.min(Math.max(x, across + 1), size.width - across - 1), y + side * (radius + down)]);
-      const [right, left] = [1, -1].map((side) => [x + side * (radius + across), y]);
-      return node.role === "end" ? [right, below, above, left] : [below, above, right, left];
-    };
-    write({ node }, text, isStrong ? "600 14px" : "13px", colour, spots, urgency(node) > 1);
-  }
-
-  function label(line) {
-    const points = [0.5, 0.62, 0.38, 0.74, 0.26].map((share) => network.canvasToDOM(pointOn(network, line.id, share)));
-    const length = Math.hypot(points[3].x - points[4].x, points[3].y - points[4].y) / 0.48;
-    const colour = line.lit ? theme.accent : theme.thinned(theme.ink, 0.74);
-    const spots = (across) => (length > across || line.lit ? points.map(({ x, y }) => [x, y]) : []);
-    write({ line }, lineLabel(line), "12.5px", colour, spots, line.lit);
-  }
-
-  const urgency = (node) =>
-    8 * (node.id === hovered || node.isChosen) + 4 * isPinned(node) + 2 * node.lit + 1.5 * node.isNear + 0.5 * node.isOpen + node.size / 40 - 8 * node.isDim;
-  const isAsked = (line) => line.lit || line.isNear || line.from === hovered || line.to === hovered;
-  const isTold = (line) => isAsked(line) || (!line.isDim && !line.faded && inView.length <= 40);
-  inView.sort((one, other) => urgency(other.node) - urgency(one.node));
-  canvas.save();
-  canvas.setTransform(...[1, 0, 0, 1, 0, 0].map((value) => (value * canvas.canvas.width) / size.width));
-  Object.assign(canvas, { textAlign: "center", textBaseline: "middle" });
-  inView.filter(({ node }) => !node.isDim).forEach(name);
-  const told = lines.filter((line) => line.label && isTold(line));
-  told.sort((one, other) => other.lit - one.lit || isAsked(other) - isAsked(one) || other.weight - one.weight || other.facts - one.facts).forEach(label);
-  inView.filter(({ node }) => node.isDim).forEach(name);
-  canvas.restore();
-  return written;
 }
 
 function pointOn(network, line, share) {

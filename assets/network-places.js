@@ -1,27 +1,27 @@
 // Where a network's nodes go. A node that has a place is never moved, except by hand.
 
 const CELL = { x: 112, y: 52 }; // the room for a dot and its name
-const MARGIN = { left: 75, right: 75, top: 22, bottom: 40 };
-const END_NAMES = 105; // more room on the right, where the names of ends are written
+const MARGIN = { side: 85, top: 28, bottom: 42 };
 const GOLDEN_ANGLE = 2.39996;
 
 // Gives a place to each node that has none: the nearest free one to its wish, or else to the node that it came from.
 function placeNodes(places, nodes, lines, size, view) {
-  const right = MARGIN.right + END_NAMES * nodes.some((node) => node.role === "end");
-  const [width, height] = [size.width - MARGIN.left - right, size.height - MARGIN.top - MARGIN.bottom];
+  const { width, height } = withinMargins(size);
   const wishful = nodes.filter((node) => node.place);
   const stretch = Math.max(1, Math.sqrt((1.7 * wishful.length * CELL.x * CELL.y) / (width * height)));
+  const frame = { left: -1, right: stretch * width + 1, top: -1, bottom: stretch * height + 1 };
   const fresh = nodes.filter((node) => !places.has(node.id));
   for (const node of fresh.sort((one, other) => isPinned(other) - isPinned(one))) {
-    const wish = node.place
-      ? { x: stretch * width * (node.place[0] - 0.5), y: stretch * height * (node.place[1] - 0.5) }
-      : places.get(node.parent);
-    const taken = nodes.map(({ id }) => places.get(id)).filter(Boolean);
-    const isExact = isPinned(node) && taken.every((other) => Math.hypot(other.x - wish.x, other.y - wish.y) > 24);
-    const tracks = lines.filter(({ from, to, stroke }) => stroke !== "context" && places.has(from) && places.has(to));
+    const wish = node.place ? { x: stretch * width * node.place[0], y: stretch * height * node.place[1] } : places.get(node.parent);
+    const taken = [...places.values()];
+    const tracks = lines.filter(({ from, to, stroke, faded }) => stroke !== "context" && !faded && places.has(from) && places.has(to));
     const segments = tracks.slice(0, 60).map(({ from, to }) => [places.get(from), places.get(to)]);
-    places.set(node.id, isExact ? wish : freeSpot(wish, taken, segments, view));
+    places.set(node.id, freeSpot(wish, taken, segments, node.place ? frame : view));
   }
+}
+
+function withinMargins({ width, height }) {
+  return { width: width - 2 * MARGIN.side, height: height - MARGIN.top - MARGIN.bottom };
 }
 
 function isPinned({ role }) {
@@ -35,7 +35,7 @@ function freeSpot(wish, taken, segments, view) {
     const [x, y] = [wish.x + 1.4 * reach * Math.cos(turn * GOLDEN_ANGLE), wish.y + reach * Math.sin(turn * GOLDEN_ANGLE)];
     if (taken.some((other) => Math.abs(other.x - x) < CELL.x && Math.abs(other.y - y) < CELL.y)) continue;
     const isOutside = x < view.left || x > view.right || y < view.top || y > view.bottom;
-    const cost = reach + 150 * isOutside + 70 * segments.some((segment) => distanceTo(segment, x, y) < 16);
+    const cost = reach + 260 * isOutside + 70 * segments.some((segment) => distanceTo(segment, x, y) < 16);
     if (cost < best.cost) best = { x, y, cost };
   }
   return { x: Math.round(best.x), y: Math.round(best.y) };
@@ -51,12 +51,26 @@ function distanceTo([from, to], x, y) {
 function fitted(places, nodes, size) {
   const [xs, ys] = ["x", "y"].map((axis) => nodes.map(({ id }) => places.get(id)[axis]));
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const beside = MARGIN.right + END_NAMES * nodes.some((node) => node.role === "end");
-  const scale = Math.min(
-    (size.width - MARGIN.left - beside) / (right - left),
-    (size.height - MARGIN.top - MARGIN.bottom) / (bottom - top),
-    1.15,
-  );
-  const x = (left + right + (beside - MARGIN.left) / scale) / 2;
-  return { position: { x, y: (top + bottom + (MARGIN.bottom - MARGIN.top) / scale) / 2 }, scale };
+  const { width, height } = withinMargins(size);
+  const scale = Math.min(width / (right - left), height / (bottom - top), 1.15);
+  return { position: { x: (left + right) / 2, y: (top + bottom + (MARGIN.bottom - MARGIN.top) / scale) / 2 }, scale };
+}
+
+// Gives a bend to each line that has none: lines between the same two nodes curve apart, and none seems to end at a
+// node that it only passes.
+function bendLines(bends, lines, places) {
+  const order = ["fact", "loose", "predicted", "context"];
+  const turnOf = (line) => order.indexOf(line.stroke) - line.weight / 2;
+  for (const line of lines.toSorted((one, other) => turnOf(one) - turnOf(other))) {
+    const pair = lineId({ ...line, stroke: "context" });
+    const turns = bends.get(pair) ?? bends.set(pair, new Map()).get(pair);
+    const ends = [places.get(line.from), places.get(line.to)];
+    if (!turns.has(line.id)) {
+      const isBlocked = [...places.values()].some((other) => !ends.includes(other) && distanceTo(ends, other.x, other.y) < 12);
+      turns.set(line.id, Math.max(Number(isBlocked), ...[...turns.values()].map((turn) => turn + 1)));
+    }
+    const turn = turns.get(line.id);
+    const roundness = Math.min(75 / Math.hypot(ends[1].x - ends[0].x, ends[1].y - ends[0].y), 0.3); // as far apart at any length
+    line.bend = roundness * Math.ceil(turn / 2) * (turn % 2 ? 1 : -1) * (line.from < line.to ? 1 : -1);
+  }
 }

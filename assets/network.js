@@ -8,6 +8,7 @@ class NetworkView {
   // `send(event, value)` tells the page of a pick, or asks it for an expansion.
   constructor(root, options, send) {
     Object.assign(this, { root, send, dots: new vis.DataSet(), strokes: new vis.DataSet(), written: [] });
+    root.style.setProperty("--above", `${Math.max(root.getBoundingClientRect().top, 60)}px`);
     this.buildControls();
     const network = (this.network = new vis.Network(this.paper, { nodes: this.dots, edges: this.strokes }, options));
     network.on("click", ({ pointer }) => this.click(this.itemAt(pointer.DOM)));
@@ -52,7 +53,7 @@ class NetworkView {
 
   show({ reply, ...data }) {
     const memories = (window.networks ??= {}); // they outlive a change of tab
-    if (memories[data.key]?.subject !== data.subject) memories[data.key] = { subject: data.subject, places: new Map() };
+    if (memories[data.key]?.subject !== data.subject) memories[data.key] = { subject: data.subject, places: new Map(), bends: new Map() };
     const [memory, isNew] = [memories[data.key], memories[data.key] !== this.memory];
     if (memory.sight !== data.sight) Object.assign(memory, { sight: data.sight, expansions: [], until: Infinity, asked: null });
     if (JSON.stringify(data.walk) !== JSON.stringify(this.data?.walk)) this.stop();
@@ -109,7 +110,7 @@ class NetworkView {
       if (walk) Object.assign(line, { lit: Boolean(move) }, move && { label: move.label, count: 0, facts: 0, members: [{ ...line, title: move.words }] });
       line.isDim = dims && !line.isNear && !line.lit;
     }
-    bendLines(lines);
+    bendLines(memory.bends, lines, memory.places);
     const near = new Set(lines.filter((line) => line.isNear).flatMap(({ from, to }) => [from, to]));
     const nodes = present.map((node) => ({
       ...node,
@@ -183,7 +184,7 @@ class NetworkView {
   }
 
   itemAt(point) {
-    const box = this.written.find(({ x, y, width, height }) => 2 * Math.abs(point.x - x) < width && 2 * Math.abs(point.y - y) < height);
+    const box = this.written.find(({ x, y, across, down }) => Math.abs(point.x - x) < across && Math.abs(point.y - y) < down);
     const [dot, edge] = [this.network.getNodeAt(point), this.network.getEdgeAt(point)];
     if (dot !== undefined) return { node: this.scene.nodes.find(({ id }) => id === dot) };
     return box ?? { line: this.scene.lines.find(({ id }) => id === edge) };

@@ -9,6 +9,7 @@ from core.errors import ChronopathError
 from pages.parts import url
 from pages.parts.components import download
 from pages.parts.explain import asking, evidence, many, others, what_if
+from pages.parts.explain.merged import network_view
 from pages.parts.explain.scene import Scene, read_scene
 from pages.parts.explain.searching import search_view
 from pages.parts.opened import opened
@@ -28,6 +29,7 @@ def reminders(scene: Scene) -> None:
 def show(scene: Scene) -> None:
     views = {
         "Paths": evidence.paths_view,
+        "Network": network_view,
         "Timeline": evidence.timeline_view,
         "History": evidence.history_view,
         "Search": search_view,

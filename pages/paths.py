@@ -7,24 +7,29 @@ from typing import Any
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.drawing.merged import found_network
+from core.drawing.neighbours import Neighbours
 from core.drawing.static import found_picture, options_chart
 from core.graph.facts import Fact
 from core.insight import static
+from core.insight.rule_sentences import record_words, rule_words
 from core.insight.tables import facts_table
-from core.insight.words import counted, record_words, rule_words
+from core.insight.words import counted
 from core.runs.run import Run
-from core.runs.static.findings import Findings
+from core.runs.static.findings import Findings, FoundPath
 from core.runs.static.results import read_summary
 from pages.parts import url
 from pages.parts.components import chart, downloads, graph, search, table
+from pages.parts.network import network
 from pages.parts.opened import Opened, opened
 from pages.parts.rule_detail import open_rule_button, rule_code
 from pages.parts.runs import choose_run, header, is_static, nothing_yet, report_missing_run
 from pages.parts.text import hint, say
 
 OF_ONE_PAIR = ("path", "step")
+AS_SCORE = {"support": "score"}  # files keep the key; on Rules, support is a count
 MEASURES = (
-    "Confidence is counted on all training facts. Support is what the model gives a pair for the rule: "
+    "Confidence is counted on all facts, held-out ones too. The score is what the model gives a pair for the rule: "
     "how well it told true pairs from false ones in training."
 )
 
@@ -61,7 +66,7 @@ def pair_bar(dataset: Dataset, tasks: Sequence[str]) -> None:
     with first:
         search("From", dataset.entities, url.text("source"), "source", lambda name: ask(source=name))
     with verb:
-        url.choice(st.selectbox, "Relation", "relation", tasks, resets=[*OF_ONE_PAIR, "source", "target"])
+        url.choice(st.selectbox, "Relation", "relation", tasks, resets=OF_ONE_PAIR)
     with last:
         search("To", dataset.entities, url.text("target"), "target", lambda name: ask(target=name))
 
@@ -70,8 +75,9 @@ def select(pick: dict[str, int]) -> None:
     url.change(path=pick["path"], step=None)
 
 
-def paths_view(source: Opened, findings: Findings) -> None:
-    dataset, paths, number = source.dataset, static.paths_to_show(findings), url.number("path")
+def reading(source: Opened, findings: Findings, paths: Sequence[FoundPath]) -> None:
+    """The selected path's rule, or else how the walks went."""
+    dataset, number = source.dataset, url.number("path")
     if 0 < number <= len(paths):
         rule = paths[number - 1].rule
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -80,12 +86,26 @@ def paths_view(source: Opened, findings: Findings) -> None:
     else:
         walks = f"Of {counted(findings.walks, 'walk')}, {findings.arrivals} arrived"
         say(f"{walks}; none may use the relation in question.{' Click a path for its rule.' * bool(paths)}", "note")
+
+
+def paths_view(source: Opened, findings: Findings) -> None:
+    dataset, paths, number = source.dataset, static.paths_to_show(findings), url.number("path")
+    reading(source, findings, paths)
     if paths:
         graph(found_picture(dataset, findings.fact, paths, number), "found", "The paths between the two", select)
         frame = static.found_table(dataset, paths)
-        table(frame, "found rows", [{"path": row + 1} for row in range(len(paths))], select, [number - 1], height=380)
+        picks = [{"path": row + 1} for row in range(len(paths))]
+        table(frame.rename(columns=AS_SCORE), "found rows", picks, select, [number - 1], height=380)
         hint(MEASURES)
         downloads("paths", lambda: frame)
+
+
+def network_view(source: Opened, findings: Findings) -> None:
+    dataset, fact, paths = source.dataset, findings.fact, static.paths_to_show(findings)
+    reading(source, findings, paths)
+    picture = found_network(dataset, fact, paths, url.number("path"))
+    expand = Neighbours.by_time(dataset, source.explorer.walkable_facts(fact.relation)).expand
+    network(picture, "merged", "A network of the paths between the two", select, expand, f"{source.run.folder} {fact}")
 
 
 def rules_view(source: Opened, findings: Findings) -> None:
@@ -94,7 +114,8 @@ def rules_view(source: Opened, findings: Findings) -> None:
         return
     frame = static.found_table(source.dataset, paths).drop(columns="walks")
     frame.insert(0, "rule", [rule_words(source.dataset, path.rule.head, path.rule.body) for path in paths])
-    if code := table(frame, "supporting", [rule_code(path.rule.head, path.rule.body) for path in paths]):
+    codes = [rule_code(path.rule.head, path.rule.body) for path in paths]
+    if code := table(frame.rename(columns=AS_SCORE), "supporting", codes):
         url.go("rules", run=source.run.name, rule=code)
     hint(f"{MEASURES} Click a rule to open it.")
     downloads("supporting-rules", lambda: frame)
@@ -103,7 +124,10 @@ def rules_view(source: Opened, findings: Findings) -> None:
 def choices_view(source: Opened, findings: Findings) -> None:
     dataset = source.dataset
     walks = {number: path.steps for number, path in enumerate(static.paths_to_show(findings), 1) if path.steps}
-    names = {number: f"Path {number}, in {counted(len(steps), 'step')}" for number, steps in walks.items()}
+    names = {
+        number: f"Path {number}: {counted(len(static.path_steps(steps)), 'hop')} in {counted(len(steps), 'step')}"
+        for number, steps in walks.items()
+    }
     if findings.failed_walk:
         walks[0], names[0] = findings.failed_walk, "A walk that did not arrive"
     if not walks:
@@ -112,19 +136,24 @@ def choices_view(source: Opened, findings: Findings) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         look: dict[str, Any] = {"format_func": names.get, "label_visibility": "collapsed", "width": 250}
         steps = walks[url.choice(st.selectbox, "Walk", "path", list(walks), resets=["step"], **look)]
-        number = min(max(url.number("step"), 1), len(steps))
+        number, stretches = min(max(url.number("step"), 1), len(steps)), static.stretches(steps)
         for label, to in (("Previous step", number - 1), ("Next step", number + 1)):
             st.button(label, disabled=not 1 <= to <= len(steps), on_click=url.change, kwargs={"step": to})
-        say(f"Step {number} of {len(steps)}. {static.step_words(dataset, steps[number - 1])}", "note")
-    step, (left, right) = steps[number - 1], st.columns(2, gap="medium")
+        step, stretch = steps[number - 1], next(each for each in stretches if number - 1 in each)
+        part = f"hop {stretches[stretch]}" if stretches[stretch] else "a detour"
+        say(f"Step {number} of {len(steps)}, {part}. {static.step_words(dataset, step)}", "note")
+    left, right = st.columns(2, gap="medium")
     with left:
+        firsts, lit = [each.start + 1 for each in stretches], [list(stretches).index(stretch)]
+        table(static.walk_table(dataset, steps), "steps", firsts, lambda to: url.change(step=to), lit, height=380)
+        hint("A path is its walk without the detours: steps that bring it back to where it was.")
+    with right:
+        if findings.value_name:
+            chart(options_chart(dataset, step, findings.value_name), "values", str(step))
+            hint("The agent draws its move, favouring high values, so it does not always take the best.")
         frame = static.options_table(dataset, step, findings.value_name)
         table(frame, "options", lit=frame.index[frame["chosen"]].tolist())
         downloads("choices", lambda: frame)
-    if findings.value_name:
-        with right:
-            chart(options_chart(dataset, step, findings.value_name), "values", str(step))
-            hint("The agent draws its move, favouring high values, so it does not always take the best.")
 
 
 row = header("How are these two connected?")
@@ -152,5 +181,6 @@ with st.container():
     for note in findings.notes:
         say(note, "note")
 if findings.walks:
-    views = {"Paths found": paths_view, "Supporting rules": rules_view, "The agent's choices": choices_view}
+    views = {"Paths found": paths_view, "Network": network_view}
+    views |= {"Supporting rules": rules_view, "The agent's choices": choices_view}
     url.tabs({name: partial(view, source, findings) for name, view in views.items()})

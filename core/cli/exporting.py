@@ -28,7 +28,7 @@ def export(
 ) -> None:
     """Write a run's rules and results as tables. Given a query, write its explanation as one offline page."""
     from ..insight.exports import run_tables
-    from ..insight.tables import answers_table, paths_table, to_csv, to_json
+    from ..insight.tables import answers_table, paths_table, to_csv, to_json, with_terms
     from ..runs.library import find_run
 
     found, files = find_run(run), {}
@@ -45,6 +45,7 @@ def export(
         focus = Focus.on(prediction, dataset.entities.find(explain, "entity") if explain else -1)
         files["explanation.html"] = explanation_page(found, prediction, focus).encode()
         tables = {"answers": answers_table(dataset, prediction), "paths": paths_table(dataset, prediction.answers)}
+        tables = {name: with_terms(table, prediction) for name, table in tables.items()}
     else:
         tables = run_tables(found, from_one(snapshot))
     files |= {f"{name}.{format}": (to_csv if format == "csv" else to_json)(table) for name, table in tables.items()}

@@ -35,16 +35,16 @@ def _print_findings(findings: dict[str, Any]) -> None:
         return "; ".join(" | ".join(fact) for fact in path["facts"])
 
     beside = "" if findings["base_rate"] is None else f" (with no evidence, {cell(findings['base_rate'])})"
-    print("{source} | {relation} | {target}: support {support:.3f}".format(**findings) + beside)
+    print("{source} | {relation} | {target}: score {support:.3f}".format(**findings) + beside)
     for note in findings["notes"]:
         print(note)
     if findings["walks"]:
         print("\n{arrivals} of {walks} walks arrived.".format(**findings))
     if found := findings["paths"]:
-        print_table(["Walks", "Support", "Path"], ([path["walks"], path["weight"], words(path)] for path in found))
+        print_table(["Walks", "Score", "Path"], ([path["walks"], path["weight"], words(path)] for path in found))
     if rules := findings["rules"]:
         print("\nLearned rules that connect the two:")
-        print_table(["Support", "For example"], ([path["weight"], words(path)] for path in rules))
+        print_table(["Score", "For example"], ([path["weight"], words(path)] for path in rules))
 
 
 def print_static_results(figures: dict[str, Any]) -> None:

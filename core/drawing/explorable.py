@@ -7,13 +7,14 @@ and never moves it again.
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 import networkx as nx
 import numpy as np
 
 from ..insight.focus import Pick
-from .style import BLUE, GREY, ORANGE
+from .style import BLUE, GREEN, GREY, ORANGE
 
 Place = tuple[float, float]  # in the unit square
 
@@ -85,7 +86,7 @@ def network_data(network: Network) -> dict[str, Any]:
         "nodes": nodes,
         "links": links,
         "options": json.loads(options),
-        "palette": {"blue": BLUE, "orange": ORANGE, "grey": GREY},
+        "palette": {"blue": BLUE, "orange": ORANGE, "green": GREEN, "grey": GREY},
         "moments": list(network.moments.items()),
         "walk": walk_data(network.walk),
         "words": network.words,
@@ -108,12 +109,19 @@ def scattered(links: Sequence[Link]) -> dict[int, Place]:
     return {node: (x, y) for node, (x, y) in zip(graph, even.tolist(), strict=True)}
 
 
-def layered(trails: Sequence[Sequence[int]]) -> dict[int, Place]:
-    """Places for trails of nodes that share their start: it is on the left, and their ends are on the right."""
-    ends = list(dict.fromkeys(trail[-1] for trail in trails))
-    wishes: dict[int, list[Place]] = {}
-    for row, trail in enumerate(trails):
-        for hop, node in enumerate(trail[1:-1], 1):
-            wishes.setdefault(node, []).append((hop / (len(trail) - 1), (row + 0.5) / len(trails)))
-    places = {node: (x, y) for node, each in wishes.items() for x, y in [np.mean(each, axis=0).tolist()]}
-    return places | {end: (1, (row + 0.5) / len(ends)) for row, end in enumerate(ends)} | {trails[0][0]: (0, 0.5)}
+def spanning(links: Sequence[Link], start: int, end: int) -> dict[int, Place]:
+    """Places for a connected network, turned so that the `end` lies to the right of the `start`."""
+    # What is not faded gets more room, for its labels.
+    lengths = {(link.source, link.target, 1 if link.faded else 2) for link in links}
+    return _spanning(tuple(sorted(lengths, key=lambda each: (each[2], each))), start, end)
+
+
+@lru_cache(16)
+def _spanning(lengths: tuple[tuple[int, int, int], ...], start: int, end: int) -> dict[int, Place]:
+    graph: nx.Graph[int] = nx.Graph()
+    graph.add_weighted_edges_from(lengths)
+    points = {node: complex(*point) for node, point in nx.kamada_kawai_layout(graph).items()}
+    turned = np.array(list(points.values())) / (points[end] - points[start] or 1)
+    square = np.column_stack([turned.real, turned.imag])
+    square = 0.5 + (square - (square.min(axis=0) + square.max(axis=0)) / 2) / np.maximum(np.ptp(square, axis=0), 0.6)
+    return {node: (x, y) for node, (x, y) in zip(points, square.tolist(), strict=True)}

@@ -1,5 +1,6 @@
 """An entity's neighbours as a network. The strongest are those that it shares most facts with."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,6 +8,7 @@ from itertools import chain, zip_longest
 from math import cos, sin, tau
 
 import numpy as np
+import pandas as pd
 
 from ..data.dataset import Dataset
 from ..graph.facts import OBJECT, SUBJECT, TIME, Ints
@@ -41,15 +43,13 @@ class Neighbours:
     def expand(self, entity: int, shown: Collection[int], until: int | None = None) -> Network:
         """The strongest by `until` that are not yet `shown`, and as many of those shown that are stronger still."""
         facts, others = self._facts_of(entity)
-        ranked, shown = _strongest(others if until is None else others[facts[:, TIME] <= until]), set(shown)
+        ranked, shown = list(_counts(others if until is None else others[facts[:, TIME] <= until])), set(shown)
         new = [other for other in ranked if other not in shown][:EXPANSION]
         stronger = ranked[: ranked.index(new[-1])] if len(new) == EXPANSION else ranked
         known = [other for other in stronger if other in shown][:EXPANSION]
         by_then = "" if until is None else f" up to {self.moment(until)}"
         has = f"{self.dataset.entities[entity]} has {counted(len(ranked), 'neighbour')}{by_then}"
-        added = (
-            f"Added {len(new)}: those not yet drawn that share most facts with it." if new else "None is left to add."
-        )
+        added = f"Added the next {len(new)}, by most facts shared." if new else "All are drawn."
         return replace(self._star(entity, new + known, facts, others), words=f"{has}. {added}")
 
     def around(self, entity: int) -> Network:
@@ -57,7 +57,7 @@ class Neighbours:
         facts, others = self._facts_of(entity)
         times = np.unique(facts[:, TIME])
         periods = [part for part in np.array_split(times, _FIRST // 2) if len(part)]
-        turns = zip_longest(*(_strongest(others[np.isin(facts[:, TIME], period)]) for period in periods))
+        turns = zip_longest(*(_counts(others[np.isin(facts[:, TIME], period)]) for period in periods))
         ranked = [other for other in dict.fromkeys(chain.from_iterable(turns)) if other is not None]
         drawn = sorted(ranked[:_FIRST], key=lambda other: facts[others == other, TIME].min())
         star = self._star(entity, drawn, facts, others)
@@ -73,6 +73,10 @@ class Neighbours:
         snapshots = range(self.dataset.snapshots) if self.dataset.snapshots > 1 else ()
         moments = {**star.moments, **{snapshot: self.moment(snapshot) for snapshot in snapshots}}
         return Network([centre, *ring], star.links, moments, words=words)
+
+    def table(self, entity: int) -> pd.DataFrame:
+        counts = _counts(self._facts_of(entity)[1])
+        return pd.DataFrame({"neighbour": [self.dataset.entities[other] for other in counts], "facts": counts.values()})
 
     def _facts_of(self, entity: int) -> tuple[Ints, Ints]:
         """The facts [m, 4] that join it to another entity, and the other end [m] of each."""
@@ -93,6 +97,6 @@ class Neighbours:
         return Network(nodes, links, {time: self.moment(time) for time in np.unique(facts[:, TIME]).tolist()})
 
 
-def _strongest(others: Ints) -> list[int]:
-    entities, counts = np.unique(others, return_counts=True)
-    return [int(entity) for entity in entities[np.argsort(-counts, kind="stable")]]
+def _counts(others: Ints) -> dict[int, int]:
+    """The commonest first."""
+    return dict(Counter(others.tolist()).most_common())

@@ -7,8 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-BLUE, ORANGE, GREY = "#2b87c8", "#e08a00", "#8b949e"
-SERIES = (BLUE, ORANGE, "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#a89a00", "#7f6bd6")
+BLUE, ORANGE, GREEN, GREY = "#2b87c8", "#e08a00", "#009e73", "#8b949e"
+SERIES = (BLUE, ORANGE, GREEN, "#cc79a7", "#d55e00", "#56b4e9", "#a89a00", "#7f6bd6")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "cross")
 GRID = "rgba(139,148,158,0.22)"
 KEY_BESIDE: dict[str, Any] = {"showlegend": True, "legend": {"x": 1.01, "y": 1}}  # in view on a small screen

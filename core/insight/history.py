@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..graph.facts import OBJECT, RELATION, SUBJECT, Edge, Ints
+from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Ints
 from ..graph.index import MAX_TIME, span
 from ..graph.view import View
 from .tables import facts_table
@@ -25,6 +25,11 @@ def history(view: View, entity: int, time: int, limit: int) -> History:
         return History([], 0)
     first, stop = span(view.by_source, entity, 0, -MAX_TIME, int(view.horizon(np.array(time))))
     return History([view.edge(n) for n in view.by_source.edge[max(first, stop - limit) : stop][::-1]], stop - first)
+
+
+def visible_facts(view: View, time: int) -> Ints:
+    """The facts [n, 4] that a query at `time` can see."""
+    return view.facts[: np.searchsorted(view.facts[:, TIME], view.horizon(np.array(time)), "right")]
 
 
 def matching_rows(dataset: Dataset, entity: int | None, relation: int | None, snapshot: int | None) -> Ints:

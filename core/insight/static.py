@@ -1,6 +1,7 @@
 """A static run's findings, phases and results, in words and tables."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..runs.events import Event
 from ..runs.static.findings import Findings, FoundPath, Option, Step
-from .words import chain_words, directed, fact_words, rule_words
+from .rule_sentences import rule_words
+from .words import chain_words, directed, fact_words
 
 SCORES = ("success_rate", "fact_map", "link_mrr")
 _RECORDED = {
@@ -34,15 +36,20 @@ def paths_to_show(findings: Findings) -> list[FoundPath]:
 def verdict(dataset: Dataset, findings: Findings) -> str:
     claim, rules = fact_words(dataset, findings.fact), supporting_rules(findings)
     if findings.base_rate is None:
-        support = f"score {findings.support:.2f}, which only ranks it among other pairs"
+        score = f"score {findings.support:.2f}, which only ranks it among other pairs"
     elif rules:
-        support = (
-            f"support {findings.support:.2f}, against {findings.base_rate:.2f} with no evidence. "
+        score = (
+            f"score {findings.support:.2f}, against {findings.base_rate:.2f} with no evidence. "
             f"It rests on the rule: {rule_words(dataset, rules[0].rule.head, rules[0].rule.body)}"
         )
+    elif findings.support < findings.base_rate:
+        score = (
+            f"score {findings.support:.2f}, below the {findings.base_rate:.2f} of a pair with no evidence. "
+            "The only learned rules that connect the two did worse than chance in training"
+        )
     else:
-        support = f"no learned rule supports this, so it stays at {findings.support:.2f}"
-    return f"{claim}: {support}. {_RECORDED[findings.recorded]}"
+        score = f"no learned rule supports this, so it has the score of a pair with no evidence, {findings.support:.2f}"
+    return f"{claim}: {score}. {_RECORDED[findings.recorded]}"
 
 
 def found_table(dataset: Dataset, paths: Sequence[FoundPath]) -> pd.DataFrame:
@@ -53,12 +60,46 @@ def found_table(dataset: Dataset, paths: Sequence[FoundPath]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["path", "hops", "walks", "support", "confidence"])
 
 
-def option_words(dataset: Dataset, step: Step, option: Option) -> str:
-    return "Stop" if option.relation is None else directed(dataset, dataset.entities[step.entity], option.relation, "…")
+def option_words(dataset: Dataset, step: Step, option: Option, reached: str = "…") -> str:
+    here = dataset.entities[step.entity]
+    return "Stop" if option.relation is None else directed(dataset, here, option.relation, reached)
+
+
+def path_steps(steps: Sequence[Step]) -> list[int]:
+    """The places of the steps that are left when a walk's loops are erased: its last departure from each entity."""
+    visits = [steps[0].entity, *(step.reached for step in steps)]
+    last_visit = {entity: place for place, entity in enumerate(visits)}
+    kept, place = [], last_visit[visits[0]]
+    while place < len(steps):
+        kept.append(place)
+        place = last_visit[visits[place + 1]]
+    return kept
+
+
+def stretches(steps: Sequence[Step]) -> dict[range, int | None]:
+    """A walk's steps in runs: each hop of its path with its number, and the detours between them."""
+    kept = path_steps(steps)
+    cuts = sorted({0, *kept, *(place + 1 for place in kept), len(steps)})
+    return {range(first, stop): kept.index(first) + 1 if first in kept else None for first, stop in pairwise(cuts)}
+
+
+def walk_table(dataset: Dataset, steps: Sequence[Step]) -> pd.DataFrame:
+    """One row for each of its `stretches`."""
+
+    def row(places: range, hop: int | None) -> tuple[str, str, str]:
+        first, names = steps[places[0]], dataset.entities
+        numbers = f"{places.start + 1}" + f" to {places.stop}" * (len(places) > 1)
+        if hop:
+            return numbers, option_words(dataset, first, first.chosen, names[first.reached]), f"hop {hop}"
+        if any(steps[place].reached != first.entity for place in places):
+            return numbers, f"A loop of {len(places)} steps, from {names[first.entity]} and back", "erased"
+        return numbers, f"It stays at {names[first.entity]}", "erased"
+
+    return pd.DataFrame([row(*each) for each in stretches(steps).items()], columns=["steps", "move", "in the path"])
 
 
 def step_words(dataset: Dataset, step: Step) -> str:
-    chosen, here = next(option for option in step.options if option.chosen), dataset.entities[step.entity]
+    chosen, here = step.chosen, dataset.entities[step.entity]
     if chosen.relation is None:
         return f"At {here} it chose to stop."
     if not chosen.valid:

@@ -74,10 +74,14 @@ def _network(dataset: Dataset) -> None:
     busiest = int(np.bincount(dataset.facts[:, [SUBJECT, OBJECT]].ravel()).argmax())
     entity = dataset.entities.ids.get(url.text("entity"), busiest)
     name, neighbours = dataset.entities[entity], Neighbours.by_snapshot(dataset)
-    with st.container(width=420):
+    left, right = st.columns([1, 3.8], gap="medium")
+    with left:
         search("Around", dataset.entities, name, "around", partial(_filter, "entity"))
-    subject = f"{dataset.name} {len(dataset.facts)} {name}"
-    network(neighbours.around(entity), "neighbourhood", f"The neighbours of {name}", None, neighbours.expand, subject)
+        frame = neighbours.table(entity).head(_PAGE)
+        table(frame, "neighbours", frame["neighbour"].tolist(), partial(_filter, "entity"), height=370)
+    with right:
+        picture, subject = neighbours.around(entity), f"{dataset.name} {len(dataset.facts)} {name}"
+        network(picture, "neighbourhood", f"The neighbours of {name}", expand=neighbours.expand, subject=subject)
 
 
 def _relations(dataset: Dataset) -> None:

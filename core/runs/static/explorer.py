@@ -11,7 +11,7 @@ import torch
 
 from ...data.splits import TEST
 from ...errors import ChronopathError
-from ...graph.facts import Edge, Fact, Ints
+from ...graph.facts import RELATION, Edge, Fact, Ints
 from ...graph.index import span
 from ...models.static.baselines import Pra
 from ...models.static.bodies import chain, connects
@@ -19,9 +19,9 @@ from ...models.static.finder import PathFinder
 from ...models.static.searcher import BASE_RATE, NOT_FOUND, Searcher
 from ...models.static.task import Task, pairs_of
 from ...models.static.walks import Walks
-from ...rules.counter import RuleCounter
 from ...rules.rule import NO_STEP, Body
 from ...storage import Arrays, load_arrays
+from ..rules import census
 from ..run import Run
 from .findings import Findings, FoundPath, Option, Step
 from .loop import create_finder
@@ -39,8 +39,8 @@ class Explorer:
         if not run.config.entry.static:
             raise ChronopathError(f"Run {run.name} is on dated facts. Ask it to predict instead.")
         self.run, self.dataset = run, run.dataset
-        self.counter = RuleCounter(self.dataset.training_view(0), window=1)
-        self._rule = lru_cache(10_000)(self.counter.rule)
+        self._training = self.dataset.training_view(0)
+        self._rule = lru_cache(10_000)(census(run, 0).rule)
         self._load = lru_cache(2)(self._read_task)
         self._lock = threading.Lock()  # the app's tabs share an explorer, and its finder holds one task at a time
 
@@ -60,6 +60,11 @@ class Explorer:
             pairs = np.random.default_rng(0).permutation(pairs if len(pairs) else task.pairs)[:200]
             best = np.argsort(-finder.fact_scores(task, pairs), kind="stable")[:limit]
         return [Fact(head, relation, tail, 0) for head, tail in pairs[best].tolist()]
+
+    def walkable_facts(self, relation: int) -> Ints:
+        """The training facts [n, 4] but those of the relation in question."""
+        facts = self._training.facts
+        return facts[facts[:, RELATION] != relation]
 
     def explore(self, fact: Fact, walks: int = 50, top: int = 10, seed: int = 0) -> Findings:
         """Send `walks` walks from the subject to the object. Lists up to `top` paths, and as many rules."""
@@ -130,7 +135,7 @@ class Explorer:
         return self._finder, task
 
     def _read_task(self, relation: int) -> tuple[Task, Arrays]:
-        return Task.of(self.counter.view, relation), load_arrays(checkpoint_folder(self.run) / task_file(relation))
+        return Task.of(self._training, relation), load_arrays(checkpoint_folder(self.run) / task_file(relation))
 
     @cached_property
     def _finder(self) -> PathFinder[Any]:

@@ -24,6 +24,10 @@ class Step:
     reached: int  # the same entity after an invalid relation or stop
     options: tuple[Option, ...]  # the best first; the chosen one is always among them
 
+    @property
+    def chosen(self) -> Option:
+        return next(option for option in self.options if option.chosen)
+
 
 @dataclass(frozen=True)
 class FoundPath:

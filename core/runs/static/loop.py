@@ -14,7 +14,7 @@ from ...models.static.searcher import BASE_RATE, Searcher
 from ...models.static.task import Task, pairs_of
 from ...rules.counter import RuleCounter
 from ...rules.rule import NO_STEP, Body
-from ...storage import load_arrays, save_arrays, write_atomically
+from ...storage import load_arrays, move, save_arrays, write_atomically
 from ..reporter import Pace, Reporter
 from ..run import Run
 from .results import FIGURES, SHARED_FILE, SUMMARY_FILE, read_summary, task_file
@@ -57,7 +57,7 @@ class TaskLoop:
             self.folder / "rules.safetensors"
         )
         self._save_summary()
-        self.folder.rename(self.run.snapshot_folder(0))
+        move(self.folder, self.run.snapshot_folder(0))
 
     def _prepare(self) -> None:
         if (checkpoint := self.folder / SHARED_FILE).exists():
