@@ -18,7 +18,7 @@ from ..storage import save_arrays
 from .run import Run
 from .teaching import load_model, teach
 
-_FOR_A_NEW_RELATION, _MOST_REPEATS = 1000, 30  # queries in each direction, and repeats of one
+_FOR_A_NEW_RELATION, _MOST_REPEATS = 4000, 100  # queries in each direction, and repeats of one
 
 
 def learn_held_out(run: Run, device: torch.device, on_progress: Callable[[float], None]) -> None:
@@ -56,5 +56,5 @@ def _with_repeats(relation: Ints, targets: Ints) -> Ints:
     new = np.bincount(relation[targets])[relation[targets]]
     wanted = _FOR_A_NEW_RELATION * (new / np.bincount(relation)[relation[targets]]) ** 2
     extra = np.clip(wanted / new, 1, _MOST_REPEATS) - 1
-    extra *= min(1, max(len(targets) / 2, 4 * _FOR_A_NEW_RELATION) / max(extra.sum(), 1))  # however many are new
+    extra *= min(1, max(len(targets) / 2, 2 * _FOR_A_NEW_RELATION) / max(extra.sum(), 1))  # however many are new
     return np.repeat(targets, 1 + np.rint(extra).astype(np.int64))
