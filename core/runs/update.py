@@ -58,7 +58,7 @@ class Order:
             resolve_device(self.device)
             run.config.device = self.device
             save_config(run, run.config)
-        with explained("Nothing was added", "give the command again"):
+        with explained("Nothing was added", "add them again"):
             if self.fill:
                 run.fill_file.touch()
             if self.addition and len(self.addition.facts):

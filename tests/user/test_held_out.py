@@ -20,17 +20,17 @@ def day(number):
     return str(date(2024, 1, 1) + timedelta(number))
 
 
-@pytest.mark.parametrize("audits_from", [0, 90], ids=["of an old relation", "of a new one"])
-def test_a_rule_that_begins_among_the_held_out_facts_is_learned(audits_from, tmp_path):
-    random, rows = np.random.default_rng(0), log(range(100), 10, entities=60)
-    for number in np.repeat(range(audits_from, 99), 4).tolist():
+def test_a_rule_that_begins_among_the_held_out_facts_is_learned(tmp_path):
+    """The hard case: audits have been going on all year, and meant nothing."""
+    random, rows = np.random.default_rng(0), log(range(365), 6, entities=60)
+    for number in np.repeat(range(364), 2).tolist():
         one, other = (f"e{each}" for each in random.choice(60, 2, replace=False))
-        rows += [[one, "audits", other, day(number)], *[[other, "repays", one, day(number + 1)]] * (number >= 90)]
-    run = train(read(rows, snapshots=1), "pathsum", tmp_path / "run", settings={"min_queries": 10_000})
+        rows += [[one, "audits", other, day(number)], *[[other, "repays", one, day(number + 1)]] * (number >= 325)]
+    run = train(read(rows, snapshots=1), "pathsum", tmp_path / "run")
     assert run.dataset.relations.ids["repays"] not in run.dataset.part(0, TRAIN)[:, 1]
     model = Model(run)
     for one, other in zip(range(20), range(20, 40), strict=True):
-        why = model.explain(f"e{other}", "repays", top=1, added=[(f"e{one}", "audits", f"e{other}", day(99))])
+        why = model.explain(f"e{other}", "repays", top=1, added=[(f"e{one}", "audits", f"e{other}", day(364))])
         assert why.answers.answer[0] == f"e{one}"
     assert "audits" in model.rules("repays").rule[0]
 

@@ -162,7 +162,7 @@ def test_a_failed_update_waits_for_resume(run, monkeypatch):
 
 def test_facts_that_could_not_even_be_accepted_are_not_said_to_wait(run, monkeypatch):
     monkeypatch.setattr(os, "fsync", fill_the_disk)
-    with pytest.raises(ChronopathError, match="Nothing was added: free some space, then give the command again"):
+    with pytest.raises(ChronopathError, match="Nothing was added: free some space, then add them again"):
         update(run, NEW)
     assert run.status() == "finished"
 

@@ -25,7 +25,7 @@ def without_noise(log: Log) -> Log:
         return log
     if _has_order(sample, per_day):
         return log
-    facts = log.facts // [1, 1, 1, per_day]
+    facts = log.facts // np.array([1, 1, 1, per_day], dtype=np.int64)
     split = () if log.split is None else (log.split,)
     rows = np.lexsort((*split, *facts.T[[OBJECT, RELATION, SUBJECT, TIME]]))
     rows = rows[np.diff(facts[rows], axis=0, prepend=-1).any(axis=1)]

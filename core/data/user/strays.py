@@ -37,7 +37,8 @@ def _longest_gaps(times: Ints, clock: Clock) -> tuple[float, float]:
     gaps = np.diff(times) if len(times) > 1 else np.ones(1)
     usual = max(10 * float(np.median(gaps)), 3 * float(np.quantile(gaps, 0.99)))
     if clock.unit == "step":
-        return max(usual, np.ptp(times) / 10), max(usual, np.ptp(times))
+        span = float(np.ptp(times))
+        return max(usual, span / 10), max(usual, span)
     if clock.unit in ("year", "month"):
         return usual, usual
     return max(usual, _MONTH_DAYS * clock.per_day), max(usual, _HALF_YEAR_DAYS * clock.per_day)
