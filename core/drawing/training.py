@@ -57,14 +57,29 @@ def transfer_chart(
         axes: Trace = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": not panel}
         drawn = [_mean_line(lines[name], key, name) | series(number) | axes for number, name in enumerate(lines)]
         x: Trace = {"title_text": along, "range": [0.6, snapshots + 0.4], "dtick": 1 + snapshots // 9}
-        y: Trace = {"nticks": 6, "visible": any(value is not None for each in drawn for value in each["y"])}
-        if key == "bwt":  # a change of a thousandth would otherwise fill the chart
-            y |= {"autorangeoptions": {"include": [-0.01, 0.01]}, "zerolinecolor": GREY}
+        y = _scale(drawn + traces * (key == "mrr"), around_zero=key == "bwt")
         layout[f"xaxis{suffix}"] = common | x | {"anchor": f"y{suffix}", "domain": [left, left + 0.27]}
         layout[f"yaxis{suffix}"] = common | y | {"anchor": f"x{suffix}"}
         headings.append(_HEADING | {"text": title.format(protocol), "x": left})
         traces += drawn
     return chart(traces, "", {}, {}, height, annotations=headings, **layout)
+
+
+def _scale(lines: Sequence[Trace], around_zero: bool) -> Trace:
+    """With a hundredth to spare. In plotly, one point gets a range of 2, and a thousandth the whole height."""
+    ends = [
+        value + side * (spread or 0)
+        for line in lines
+        for value, spread in zip(line["y"], line["error_y"]["array"], strict=True)
+        for side in (-1, 1)
+        if value is not None
+    ]
+    if not ends:
+        return {"visible": False}
+    low, high = (extreme(ends + [0] * around_zero) for extreme in (min, max))
+    spare = 0.01 + 0.05 * (high - low)
+    limits = {"minallowed": low - spare, "maxallowed": high + spare}  # unlike `range`, these leave a zoom alone
+    return {"autorangeoptions": limits, "nticks": 6, "zerolinecolor": GREY}
 
 
 def _mean_line(seeds: Sequence[pd.DataFrame], key: str, name: str) -> Trace:

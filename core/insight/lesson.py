@@ -1,6 +1,7 @@
 """Worked cases for the guided lesson, found in the demo world."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -91,17 +92,28 @@ def moves(view: View, entity: int, time: int, window: int) -> list[Edge]:
     return [view.edge(number) for number in view.by_source.edge[first:stop][::-1]]
 
 
-def newcomers(run: Run, limit: int = 6) -> list[Starter]:
-    """Test queries about entities of the last snapshot; first those that the model before it answered best."""
-    dataset, last = run.dataset, run.learned() - 1
-    tests, ranked = dataset.examples(last, TEST), load_ranks(run, last - 1, last)
-    order = np.lexsort((-ranked.top_probability, ranked.rank))
-    trained_on = set(dataset.examples(last, TRAIN)[:, SUBJECT].tolist())
+class Newcomers(NamedTuple):
+    """Test queries about entities in the snapshot that brought them, put to the model before it and the one after."""
+
+    best: list[Starter]  # of different entities; those that the model before answered best
+    queries: int
+    mrr_before: float
+    mrr_after: float
+
+
+def newcomers(run: Run, limit: int = 6) -> Newcomers:
+    dataset, found = run.dataset, []
+    for snapshot in range(1, run.learned()):
+        before, after = (load_ranks(run, trained, snapshot) for trained in (snapshot - 1, snapshot))
+        trained_on = set(dataset.examples(snapshot, TRAIN)[:, SUBJECT].tolist())
+        for row, (source, relation, target, time) in enumerate(dataset.examples(snapshot, TEST).tolist()):
+            if source >= dataset.entity_count(snapshot - 1) and source in trained_on:
+                found.append((before.rank[row], after.rank[row], Starter(Query(source, relation, time), target)))
     best: dict[int, Starter] = {}
-    for source, relation, target, time in tests[order].tolist():
-        if source >= dataset.entity_count(last - 1) and source in trained_on:
-            best.setdefault(source, Starter(Query(source, relation, time), target))
-    return list(best.values())[:limit]
+    for *_, starter in sorted(found):
+        best.setdefault(starter.query.subject, starter)
+    mrr_before, mrr_after = (fmean(1 / each[side] for each in found) for side in (0, 1))
+    return Newcomers(list(best.values())[:limit], len(found), mrr_before, mrr_after)
 
 
 def sight_table(dataset: Dataset, case: Case) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 import re
 
 from core.data.demo import PLANTED
+from core.data.splits import TRAIN
 from core.drawing.files import asset
 from core.insight import lesson
 from core.insight.history import history
@@ -34,6 +35,16 @@ def test_the_lesson_counts_as_rules_does_and_its_window_does_what_it_says(demo, 
         shown = on_rules.rule(*signature)
         assert (usual.support, usual.body_support, usual.votes) == (shown.support, shown.body_support, shown.votes)
         assert narrow.confidence < usual.confidence / 2
+
+
+def test_each_new_town_is_new_in_its_querys_snapshot_and_is_trained_on_there(demo, trained):
+    found = lesson.newcomers(trained("walker"))
+    assert len({query.subject for query, _ in found.best}) == 6
+    for query, answer in found.best:
+        snapshot = demo.snapshot_at(query.time)
+        assert query.subject not in demo.facts[: demo.ends[snapshot - 1], [0, 2]]
+        assert query.subject in demo.part(snapshot, TRAIN)[:, [0, 2]]
+        assert answer in lesson.right_answers(demo, query)
 
 
 def test_the_picture_on_start_shows_facts_of_the_demo(demo):

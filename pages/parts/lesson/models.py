@@ -61,14 +61,14 @@ def newcomer(words: Any, stage: Any) -> None:
     if not run:
         return
     source = opened(run)
-    dataset, last = source.dataset, run.learned()
-    towns = {dataset.entities[starter.query.subject]: starter for starter in lesson.newcomers(source.run)}
+    dataset, found = source.dataset, lesson.newcomers(source.run)
+    towns = {dataset.entities[starter.query.subject]: starter for starter in found.best}
     with words:
         try_this("Ask the model that has never met the town, then the one that has.")
-        query, answer = towns[url.choice(st.selectbox, f"A town founded in snapshot {last}", "town", list(towns))]
-        met = {last - 1: f"After snapshot {last - 1}: never met it", last: f"After snapshot {last}: trained on it"}
+        query, answer = towns[url.choice(st.selectbox, "A new town", "town", list(towns), resets=["model"])]
+        new = dataset.snapshot_at(query.time) + 1
+        met = {new - 1: f"After snapshot {new - 1}: never met it", new: f"After snapshot {new}: trained on it"}
         snapshot = url.choice(st.radio, "The model", "model", list(met), format_func=met.get)
-        hint("These are the new towns that it answered best before it met them.")
     with stage:
         with st.spinner("Loading the model"):
             prediction = source.predict(query, 3, explain=(answer,), snapshot=snapshot - 1)
@@ -77,6 +77,10 @@ def newcomer(words: Any, stage: Any) -> None:
         say(f"A right answer: {answer_words(dataset, focus.answer)}", "reading")
         graph(prediction_picture(dataset, prediction, focus, WIDTH, 4), "newcomer", "The walker's paths")
         hint(prediction.terms)
+        hint(
+            f"These towns are its best cases. Over all {found.queries:,} test queries about such towns, its MRR is "
+            f"{found.mrr_before:.2f} before it has met them and {found.mrr_after:.2f} after."
+        )
         as_table("paths", lambda: paths_table(dataset, prediction.answers))
 
 
