@@ -1,5 +1,7 @@
 """What this is, and the first step."""
 
+from urllib.parse import quote
+
 import streamlit as st
 
 from core.drawing.files import asset
@@ -23,7 +25,8 @@ STORY = (
 st.space("medium")
 words, picture = st.columns([1.1, 1], gap="large", vertical_alignment="center")
 with picture:
-    st.image(asset("start.svg"), width=560, alt=STORY)
+    source = f"data:image/svg+xml,{quote(asset('start.svg'))}"
+    st.html(f'<img src="{source}" alt="Two facts, and the one that they predict" style="width: min(100%, 560px)">')
     hint(STORY)
 with words:
     st.title("Chronopath", anchor=False)

@@ -1,7 +1,7 @@
 """Worked cases for the guided lesson, found in the demo world."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..graph.facts import OBJECT, SUBJECT, TIME, Edge, Query, as_edges, as_queri
 from ..graph.index import span
 from ..graph.view import View
 from ..rules.census import Census
+from ..runs.prediction import Prediction
 from ..runs.results import load_ranks
 from ..runs.run import Run
 from .rulebook import planted_signature
@@ -22,6 +23,7 @@ from .tables import facts_table
 from .words import chain_words
 
 _SEARCHED = 1000
+_SLIGHT = 0.03
 
 
 class Case(NamedTuple):
@@ -112,8 +114,18 @@ def newcomers(run: Run, limit: int = 6) -> Newcomers:
     best: dict[int, Starter] = {}
     for *_, starter in sorted(found):
         best.setdefault(starter.query.subject, starter)
-    mrr_before, mrr_after = (fmean(1 / each[side] for each in found) for side in (0, 1))
+    mrr_before, mrr_after = np.mean([(1 / before, 1 / after) for before, after, _ in found], axis=0).tolist()
     return Newcomers(list(best.values())[:limit], len(found), mrr_before, mrr_after)
+
+
+def without_slight_paths(prediction: Prediction, right: int) -> Prediction:
+    """They teach nothing, and a long one would shrink the whole picture."""
+    answers = (
+        replace(answer, paths=answer.paths[:1] + tuple(path for path in answer.paths[1:] if path.probability > _SLIGHT))
+        for answer in prediction.answers
+        if answer.entity == right or answer.probability > _SLIGHT
+    )
+    return replace(prediction, answers=tuple(answers))
 
 
 def sight_table(dataset: Dataset, case: Case) -> pd.DataFrame:

@@ -72,10 +72,10 @@ def newcomer(words: Any, stage: Any) -> None:
     with stage:
         with st.spinner("Loading the model"):
             prediction = source.predict(query, 3, explain=(answer,), snapshot=snapshot - 1)
-        focus = Focus.on(prediction, answer)
+        drawn = lesson.without_slight_paths(prediction, answer)
         say(question(dataset, query), "title")
-        say(f"A right answer: {answer_words(dataset, focus.answer)}", "reading")
-        graph(prediction_picture(dataset, prediction, focus, WIDTH, 4), "newcomer", "The walker's paths")
+        say(f"A right answer: {answer_words(dataset, Focus.on(prediction, answer).answer)}", "reading")
+        graph(prediction_picture(dataset, drawn, Focus.on(drawn, answer), WIDTH, 4), "newcomer", "Its main paths")
         hint(prediction.terms)
         hint(
             f"These towns are its best cases. Over all {found.queries:,} test queries about such towns, its MRR is "
