@@ -32,7 +32,15 @@ function showNetwork({ network: picture, walks }, { path }) {
   const isWalked = (link) => walk?.some((move) => lineId(move) === lineId(link) && move.label === link.label) ?? false;
   const links = picture.links.map((link) => ({ ...link, lit: isWalked(link) }));
   merged.view ??= new NetworkView(merged, picture.options, (_, pick) => select(pick));
-  merged.view.show({ ...picture, links, walk: walk ?? picture.walk, key: "page", subject: "", sight: "", description: document.title });
+  merged.view.show({
+    ...picture,
+    links,
+    walk: walk ?? picture.walk,
+    key: "page",
+    subject: "",
+    sight: "",
+    description: document.title,
+  });
 }
 
 function openTab(tab) {

@@ -7,7 +7,8 @@ const MANY_DOTS = 40; // so many that only the lines in question are
 
 // Returns the boxes that it wrote in, each with its node or line.
 function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
-  const isInView = ({ x, y }, across = 0, down = 0) => Math.min(x, size.width - x) > across && Math.min(y, size.height - y) > down;
+  const isInView = ({ x, y }, across = 0, down = 0) =>
+    Math.min(x, size.width - x) > across && Math.min(y, size.height - y) > down;
   const dots = nodes
     .map((node) => ({ node, ...network.canvasToDOM(network.getPosition(node.id)), across: node.size * network.getScale() + 1 }))
     .map((dot) => ({ ...dot, down: dot.across }))
@@ -27,7 +28,7 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
   }
 
   function name({ node, x, y, across: radius }) {
-    const isStrong = isPinned(node) || node.isChosen || node.isOpen;
+    const isStrong = isPinned(node) || node.isChosen || (node.isOpen && dots.length <= MANY_DOTS);
     canvas.font = `${isStrong ? "600 14px" : "13px"} ${theme.face}`;
     const text = `${shortened(canvas, node.name, dots.length > MANY_DOTS && !isStrong ? 130 : 190)}  ${node.caption}`.trim();
     const [across, down] = [canvas.measureText(text).width / 2 + 4, LINE_HEIGHT / 2];
@@ -36,8 +37,11 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
     spots.push(...[1, -1].map((side) => ({ x: x + side * (radius + across + 1), y })));
     const pull = pulls.get(node.id) ?? { x: 0, y: 0 };
     const crossing = (spot) => Math.sign(spot.y - y) * pull.y + (spot.y === y) * (Math.sign(spot.x - x) * pull.x + 0.8);
-    const free = spots.map((spot) => ({ node, across, down, ...spot })).filter(isFree).sort((one, other) => crossing(one) - crossing(other));
-    const box = free.find((each) => !meets(each, dots)) ?? (urgency(node) > 0.5 && free[0]);
+    const free = spots
+      .map((spot) => ({ node, across, down, ...spot }))
+      .filter(isFree)
+      .sort((one, other) => crossing(one) - crossing(other));
+    const box = free.find((each) => !meets(each, dots)) ?? (urgency(node) > 1.4 && free[0]);
     if (!box) return;
     written.push(box);
     write(text, node.lit ? theme.accent : theme.thinned(theme.ink, node.isDim ? 0.45 : 1), box);
@@ -58,10 +62,21 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
       const [cos, sin, lift] = [Math.cos(angle), Math.sin(angle), 9 + 2 * line.weight];
       const middle = { x: centre.x + lift * sin, y: centre.y - lift * cos };
       const offsets = Array.from({ length: Math.ceil(half / 5) + 1 }, (_, n) => Math.min(10 * n - half, half));
-      const boxes = offsets.map((offset) => ({ line, x: middle.x + offset * cos, y: middle.y + offset * sin, across: 6, down: 6 }));
+      const boxes = offsets.map((offset) => ({
+        line,
+        x: middle.x + offset * cos,
+        y: middle.y + offset * sin,
+        across: 6,
+        down: 6,
+      }));
       if (!boxes.every((box) => isFree(box) && !meets(box, dots))) continue;
       written.push(...boxes);
-      return write(text, line.lit ? theme.accent : theme.thinned(theme.ink, line.faded || line.stroke === "context" ? 0.66 : 0.88), middle, angle);
+      return write(
+        text,
+        line.lit ? theme.accent : theme.thinned(theme.ink, line.faded || line.stroke === "context" ? 0.66 : 0.88),
+        middle,
+        angle,
+      );
     }
   }
 
@@ -77,7 +92,13 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
   dots.sort((one, other) => urgency(other.node) - urgency(one.node));
   canvas.save();
   canvas.setTransform(...[1, 0, 0, 1, 0, 0].map((value) => (value * canvas.canvas.width) / size.width));
-  Object.assign(canvas, { textAlign: "center", textBaseline: "middle", strokeStyle: theme.paper, lineWidth: 4.5, lineJoin: "round" });
+  Object.assign(canvas, {
+    textAlign: "center",
+    textBaseline: "middle",
+    strokeStyle: theme.paper,
+    lineWidth: 4.5,
+    lineJoin: "round",
+  });
   dots.filter(({ node }) => urgency(node) >= 0).forEach(name);
   told.sort((one, other) => rank(other) - rank(one)).forEach(label);
   dots.filter(({ node }) => urgency(node) < 0).forEach(name);
@@ -88,18 +109,23 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
 // The mean direction in which each node's lines leave it. Its name goes on the other side.
 function pullsOf(network, lines) {
   const angles = new Map();
-  for (const [here, there] of lines.flatMap(({ from, to }) => [[from, to], [to, from]])) {
+  for (const [here, there] of lines.flatMap(({ from, to }) => [
+    [from, to],
+    [to, from],
+  ])) {
     const [one, other] = [here, there].map((id) => network.getPosition(id));
     (angles.get(here) ?? angles.set(here, []).get(here)).push(Math.atan2(other.y - one.y, other.x - one.x));
   }
-  const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
   return new Map([...angles].map(([id, each]) => [id, { x: mean(each.map(Math.cos)), y: mean(each.map(Math.sin)) }]));
 }
 
 // How many facts the label stands for, and how many others share its line.
 function countWords({ count, facts, members }) {
   const more = facts ? facts - count : members.length - 1;
-  return (count > 1 ? ` ×${count.toLocaleString("en")}` : "") + (more ? `, ${more.toLocaleString("en")} other${more > 1 ? "s" : ""}` : "");
+  return (
+    (count > 1 ? ` ×${count.toLocaleString("en")}` : "") +
+    (more ? `, ${more.toLocaleString("en")} other${more > 1 ? "s" : ""}` : "")
+  );
 }
 
 function shortened(canvas, text, width) {

@@ -12,27 +12,6 @@ function themeOf(root, palette) {
   return { ...palette, ink, paper, accent, thinned, face: style.fontFamily };
 }
 
-function lineId({ from, to, stroke }) {
-  return stroke === "context" ? `${Math.min(from, to)} ${Math.max(from, to)} context` : `${from} ${to} ${stroke}`;
-}
-
-// The links that have happened by `until`, as one line for each pair of ends and stroke.
-function linesOf(links, until) {
-  const lines = new Map();
-  for (const link of links) {
-    const count = link.times.findLastIndex((time) => time <= until) + 1;
-    if (link.times.length && !count) continue;
-    const id = lineId(link);
-    (lines.get(id) ?? lines.set(id, []).get(id)).push({ ...link, count });
-  }
-  return [...lines].map(([id, members]) => {
-    members.sort((one, other) => other.lit - one.lit || one.faded - other.faded || other.weight - one.weight || other.count - one.count);
-    const sum = (key) => members.reduce((total, member) => total + member[key], 0);
-    const isMutual = members.some(({ from }) => from !== members[0].from);
-    return { ...members[0], id, members, isMutual, weight: Math.min(sum("weight"), 1), facts: sum("count") };
-  });
-}
-
 function lineTooltip({ members }, names, moments) {
   const rows = members.slice(0, TOOLTIP_ROWS).map(({ from, to, label, title, times, count }) => {
     const last = moments.get(times[count - 1]);
@@ -56,16 +35,18 @@ function dotLook(node, { blue, orange, green, paper, ink, thinned }) {
   };
 }
 
-function lineLook(line, isCrowded, { blue, orange, green, grey, ink, thinned }) {
+function lineLook(line, lineCount, { blue, orange, green, grey, ink, thinned }) {
   const isContext = line.stroke === "context";
-  const colour = line.lit ? orange : { fact: blue, predicted: ink, context: green }[line.stroke] ?? grey;
-  const strength = line.isDim ? 0.14 : line.lit ? 1 : line.isNear ? 0.8 : isCrowded ? 0.33 : line.faded ? 0.42 : isContext ? 0.55 : 0.9;
+  const colour = line.lit ? orange : ({ fact: blue, predicted: ink, context: green }[line.stroke] ?? grey);
+  const crowding = Math.min(Math.sqrt(60 / lineCount), 1); // the more lines there are, the fainter the lesser ones
+  const atRest = isContext ? 0.55 * crowding : line.faded ? 0.42 : 0.9;
+  const strength = line.isDim ? 0.14 * Math.sqrt(crowding) : line.lit ? 1 : line.isNear ? 0.85 : atRest;
   const color = thinned(colour, strength);
   const head = (enabled) => ({ enabled, scaleFactor: isContext ? 0.35 : 0.5 });
   return {
     from: line.from,
     to: line.to,
-    width: isContext ? 0.7 + 0.7 * Math.log10(line.facts || line.members.length) : 1.4 + 4 * line.weight,
+    width: isContext ? 0.7 + 0.5 * line.isNear + 0.7 * Math.log10(line.facts || line.members.length) : 1.4 + 4 * line.weight,
     color: { color, highlight: color, hover: colour },
     dashes: { predicted: [7, 6], loose: [1.5, 5] }[line.stroke] ?? false,
     arrows: { to: head(line.stroke !== "loose"), from: head(line.isMutual) },
@@ -83,7 +64,11 @@ function pointOn(network, line, share) {
 
 function drawWalker(canvas, network, { orange, paper }, move, share) {
   const { x, y } = pointOn(network, lineId(move), move.backwards ? 1 - share : share);
-  for (const [radius, fillStyle, globalAlpha] of [[17, orange, 0.25], [9, paper, 1], [7, orange, 1]]) {
+  for (const [radius, fillStyle, globalAlpha] of [
+    [17, orange, 0.25],
+    [9, paper, 1],
+    [7, orange, 1],
+  ]) {
     Object.assign(canvas, { fillStyle, globalAlpha }).beginPath();
     canvas.arc(x, y, radius / network.getScale(), 0, 2 * Math.PI);
     canvas.fill();

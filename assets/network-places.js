@@ -4,28 +4,32 @@ const CELL = { x: 112, y: 52 }; // the room for a dot and its name
 const MARGIN = { side: 85, top: 28, bottom: 42 };
 const GOLDEN_ANGLE = 2.39996;
 
-// Gives a place to each node that has none: the nearest free one to its wish, or else to the node that it came from.
-function placeNodes(places, nodes, lines, size, view) {
+// Gives each node that has no place the nearest free one to its wish. A latecomer wishes to be among those that it is
+// linked to, and in view.
+function placeNodes(places, { nodes, links }, size, view) {
   const { width, height } = withinMargins(size);
-  const wishful = nodes.filter((node) => node.place);
-  const stretch = Math.max(1, Math.sqrt((1.7 * wishful.length * CELL.x * CELL.y) / (width * height)));
+  const stretch = Math.max(1, Math.sqrt((1.7 * nodes.length * CELL.x * CELL.y) / (width * height)));
   const frame = { left: -1, right: stretch * width + 1, top: -1, bottom: stretch * height + 1 };
-  const fresh = nodes.filter((node) => !places.has(node.id));
-  for (const node of fresh.sort((one, other) => isPinned(other) - isPinned(one))) {
-    const wish = node.place ? { x: stretch * width * node.place[0], y: stretch * height * node.place[1] } : places.get(node.parent);
-    const taken = [...places.values()];
-    const tracks = lines.filter(({ from, to, stroke, faded }) => stroke !== "context" && !faded && places.has(from) && places.has(to));
-    const segments = tracks.slice(0, 60).map(({ from, to }) => [places.get(from), places.get(to)]);
-    places.set(node.id, freeSpot(wish, taken, segments, node.place ? frame : view));
+  const isLate = nodes.some(({ id }) => places.has(id));
+  const tracks = links.filter(({ stroke, faded }) => stroke !== "context" && !faded).slice(0, 60);
+  const fresh = nodes.filter(({ id }) => !places.has(id));
+  for (const { id, place } of fresh.sort((one, other) => isPinned(other) - isPinned(one))) {
+    const others = links.filter(({ from, to }) => isLate && (from === id || to === id)).map(({ from, to }) => from + to - id);
+    const beside = others.map((other) => places.get(other)).filter(Boolean);
+    const wish = beside.length
+      ? { x: mean(beside.map(({ x }) => x)), y: mean(beside.map(({ y }) => y)) }
+      : { x: stretch * width * place[0], y: stretch * height * place[1] };
+    const segments = tracks.map(({ from, to }) => [places.get(from), places.get(to)]).filter((ends) => ends.every(Boolean));
+    places.set(id, freeSpot(wish, [...places.values()], segments, isLate ? view : frame));
   }
+}
+
+function mean(values) {
+  return values.reduce((sum, value) => sum + value) / values.length;
 }
 
 function withinMargins({ width, height }) {
   return { width: width - 2 * MARGIN.side, height: height - MARGIN.top - MARGIN.bottom };
-}
-
-function isPinned({ role }) {
-  return role === "start" || role === "end";
 }
 
 // Searches outwards in a spiral. Lying on a line or outside the view counts as being further away.

@@ -15,7 +15,11 @@ class NetworkView {
     network.on("doubleClick", ({ pointer }) => this.expand(this.itemAt(pointer.DOM).node?.id));
     network.on("hoverNode", ({ node }) => (this.hovered = node));
     network.on("blurNode", () => (this.hovered = undefined));
-    network.on("dragEnd", ({ nodes }) => nodes.forEach((id) => this.memory.places.set(id, network.getPosition(id))));
+    network.on("dragEnd", ({ nodes }) => {
+      for (const id of nodes) this.memory.places.set(id, network.getPosition(id));
+      network.unselectAll();
+      this.paint();
+    });
     network.on("afterDrawing", (canvas) => this.scene && this.overlay(canvas));
     this.paper.onpointermove = ({ offsetX: x, offsetY: y }) => {
       const { node, line } = this.itemAt({ x, y });
@@ -32,18 +36,31 @@ class NetworkView {
     const named = (control, ariaLabel) => Object.assign(control, { ariaLabel });
     this.finder = top.appendChild(named(element("select"), "Find in the network"));
     this.finder.onchange = () => this.find(Number(this.finder.value));
-    this.expander = button(top, "Expand", "Add the strongest neighbours of the chosen node", () => this.expand(this.memory.chosen));
+    this.expander = button(top, "Expand", "Add the strongest neighbours of the chosen node", () =>
+      this.expand(this.memory.chosen),
+    );
     this.undoer = button(top, "Undo", "Take back the last expansion", () => this.undo());
     this.player = button(top, "", "Follow the path hop by hop", () => (this.walk?.isPlaying ? this.pause() : this.hop(true)));
     this.stepper = button(top, "Next hop", "Follow the path by one hop", () => this.hop(false));
     top.append(element("span", "network-gap"));
-    named(button(top, "−", "Zoom out", () => this.glide({ scale: this.network.getScale() / 1.4 })), "Zoom out");
-    named(button(top, "+", "Zoom in", () => this.glide({ scale: this.network.getScale() * 1.4 })), "Zoom in");
     this.fitter = button(top, "Fit", "Bring everything into view", () => this.fit());
-    button(top, "Full screen", "", () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()));
+    named(
+      button(top, "−", "Zoom out", () => this.glide({ scale: this.network.getScale() / 1.4 })),
+      "Zoom out",
+    );
+    named(
+      button(top, "+", "Zoom in", () => this.glide({ scale: this.network.getScale() * 1.4 })),
+      "Zoom in",
+    );
+    button(top, "Full screen", "", () =>
+      document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen(),
+    );
     this.status = bottom.appendChild(Object.assign(element("span", "network-status"), { ariaLive: "polite" }));
     this.timeline = bottom.appendChild(element("span", "network-time"));
-    named(button(this.timeline, "▶", "Watch the facts arrive", () => this.grow()), "Watch the facts arrive");
+    this.grower = named(
+      button(this.timeline, "", "Watch the facts arrive", () => this.grow()),
+      "Watch the facts arrive",
+    );
     this.slider = this.timeline.appendChild(Object.assign(named(element("input"), "Facts up to"), { type: "range" }));
     this.slider.oninput = () => this.slide(Number(this.slider.value));
     this.moment = this.timeline.appendChild(element("span"));
@@ -53,11 +70,11 @@ class NetworkView {
 
   show({ reply, ...data }) {
     const memories = (window.networks ??= {}); // they outlive a change of tab
-    if (memories[data.key]?.subject !== data.subject) memories[data.key] = { subject: data.subject, places: new Map(), bends: new Map() };
+    if (memories[data.key]?.subject !== data.subject)
+      memories[data.key] = { subject: data.subject, places: new Map(), bends: new Map() };
     const [memory, isNew] = [memories[data.key], memories[data.key] !== this.memory];
     if (memory.sight !== data.sight) Object.assign(memory, { sight: data.sight, expansions: [], until: Infinity, asked: null });
-    if (JSON.stringify(data.walk) !== JSON.stringify(this.data?.walk)) this.stop();
-    if (isNew) [this.strokes, this.dots].forEach((set) => set.clear());
+    if (isNew || data.sight !== this.data.sight || JSON.stringify(data.walk) !== JSON.stringify(this.data.walk)) this.stop();
     Object.assign(this, { data, memory });
     this.paper.ariaLabel = data.description;
     if (reply && reply.to === memory.asked?.number) {
@@ -73,81 +90,49 @@ class NetworkView {
     return { width: this.paper.clientWidth, height: this.paper.clientHeight };
   }
 
-  // Every node and link, whatever the slider says. A later expansion knows at least as much of a pair as an earlier.
-  gather() {
-    const [nodes, links, moments] = [new Map(), new Map(), new Map()];
-    for (const layer of [this.data, ...this.memory.expansions]) {
-      const ends = new Set(layer.links.flatMap(({ from, to }) => [from, to]));
-      for (const node of layer.nodes) {
-        if (!nodes.has(node.id)) nodes.set(node.id, { ...node, parent: layer.parent ?? layer.nodes[0].id, isAlone: !ends.has(node.id) });
-      }
-      for (const link of layer.links) links.set(JSON.stringify([link.from, link.to, link.stroke, link.label, link.title]), link);
-      for (const [time, words] of layer.moments) moments.set(time, words);
-    }
-    return { nodes: [...nodes.values()], links: [...links.values()], moments };
+  get layers() {
+    return [this.data, ...this.memory.expansions];
   }
 
   paint() {
     const { memory, size, walk } = this;
-    const { nodes: all, links, moments } = (this.whole = this.gather());
-    placeNodes(memory.places, all, links, size, this.bounds());
-    let lines = linesOf(links, memory.until);
-    const facts = new Map();
-    for (const line of lines.filter(({ stroke }) => stroke !== "loose")) {
-      for (const end of [line.from, line.to]) facts.set(end, (facts.get(end) ?? 0) + (line.facts || line.members.length));
-    }
-    const present = all.filter((node) => isPinned(node) || facts.has(node.id) || node.isAlone || memory.until === Infinity);
-    const names = new Map(present.map(({ id, name }) => [id, name]));
-    lines = lines.filter(({ from, to }) => names.has(from) && names.has(to));
-
-    // A walk, or else the chosen node, is brought out by dimming the rest. What a pick lights is the page's to say.
-    const chosen = present.find(({ id }) => id === memory.chosen);
-    const walked = walk && this.data.walk.slice(0, walk.hop + 1);
-    const dims = Boolean(walk || (chosen && (!chosen.pick || memory.expansions.at(-1)?.parent === chosen.id)));
-    for (const line of lines) {
-      const move = walked?.findLast((each) => lineId(each) === line.id);
-      line.isNear = walk ? Boolean(move) : line.from === chosen?.id || line.to === chosen?.id;
-      if (walk) Object.assign(line, { lit: Boolean(move) }, move && { label: move.label, count: 0, facts: 0, members: [{ ...line, title: move.words }] });
-      line.isDim = dims && !line.isNear && !line.lit;
-    }
+    const whole = (this.whole = gather(this.layers));
+    placeNodes(memory.places, whole, size, this.bounds());
+    const scene = sceneOf(whole, memory, walk && this.data.walk.slice(0, walk.hop + 1));
+    const { nodes, lines, names } = scene;
     bendLines(memory.bends, lines, memory.places);
-    const near = new Set(lines.filter((line) => line.isNear).flatMap(({ from, to }) => [from, to]));
-    const nodes = present.map((node) => ({
-      ...node,
-      size: node.role === "start" ? 14 : node.role === "neighbour" ? 5.5 + 2 * Math.log10(facts.get(node.id) ?? 1) : 7.5 + 8 * node.weight,
-      isChosen: node === chosen,
-      isNear: near.has(node.id),
-      isDim: dims && !near.has(node.id) && node !== chosen && !node.lit && node.role !== "start",
-      isOpen: memory.expansions.some(({ parent }) => parent === node.id),
-    }));
-
     const theme = themeOf(this.root, this.data.palette);
+    const dots = nodes.map((node) => ({ id: node.id, ...memory.places.get(node.id), ...dotLook(node, theme) }));
+    const depth = (line) => 8 * line.lit + 4 * line.isNear + 2 * (line.stroke !== "context") + !line.faded - 16 * line.isDim;
+    const strokes = lines
+      .toSorted((one, other) => depth(one) - depth(other))
+      .map((line) => ({ id: line.id, title: lineTooltip(line, names, whole.moments), ...lineLook(line, lines.length, theme) }));
     this.scene = null; // vis draws after each change to its sets
-    const depth = (line) => 3 * line.lit + 2 * line.isNear + !(line.faded || line.stroke === "context") - 4 * line.isDim;
-    const looks = lines.toSorted((one, other) => depth(one) - depth(other)).map((line) => ({
-      id: line.id,
-      title: lineTooltip(line, names, moments),
-      ...lineLook(line, lines.length > 90, theme),
-    }));
-    synchronise(this.dots, nodes.map((node) => ({ id: node.id, ...memory.places.get(node.id), ...dotLook(node, theme) })));
-    synchronise(this.strokes, looks);
-    this.network.body.edgeIndices = looks.map(({ id }) => id); // the order of drawing: what matters goes on top
-    this.scene = { nodes, lines, theme, size };
+    synchronise(this.dots, dots);
+    synchronise(this.strokes, strokes);
+    this.network.body.edgeIndices = strokes.map(({ id }) => id); // the order of drawing: what matters goes on top
+    this.scene = { ...scene, theme, size };
     this.network.redraw();
-    this.updateControls(chosen);
+    this.updateControls();
   }
 
-  updateControls(chosen) {
+  updateControls() {
     const { memory, data, walk, scene } = this;
-    const options = scene.nodes.toSorted((one, other) => one.name.localeCompare(other.name)).map(({ id, name }) => new Option(name, id));
+    const options = scene.nodes
+      .toSorted((one, other) => one.name.localeCompare(other.name))
+      .map(({ id, name }) => new Option(name, id));
     this.finder.replaceChildren(Object.assign(new Option(`Find among ${options.length}…`, ""), { hidden: true }), ...options);
-    this.finder.value = chosen?.id ?? "";
-    Object.assign(this.expander, { hidden: !data.expands, disabled: !chosen });
+    this.finder.value = scene.chosen?.id ?? "";
+    Object.assign(this.expander, { hidden: !data.expands, disabled: !scene.chosen });
     Object.assign(this.undoer, { hidden: !data.expands, disabled: !memory.expansions.length });
     this.player.hidden = this.stepper.hidden = !data.walk.length;
     this.player.textContent = walk?.isPlaying ? "Pause" : "Play the path";
     this.stops = [...this.whole.moments.keys()].sort((one, other) => one - other);
-    const stop = Math.max(this.stops.findLastIndex((time) => time <= memory.until), 0);
+    const stop = Math.max(
+      this.stops.findLastIndex((time) => time <= memory.until),
+      0,
+    );
+    this.grower.textContent = this.isGrowing ? "■" : "▶";
     this.timeline.hidden = this.stops.length < 2;
     this.moment.textContent = `up to ${this.whole.moments.get(this.stops[stop])}`;
     Object.assign(this.slider, { max: this.stops.length - 1, value: stop, ariaValueText: this.moment.textContent });
@@ -162,7 +147,9 @@ class NetworkView {
     this.written = writeNames(canvas, network, scene, this.hovered);
     this.memory.camera = { position: network.getViewPosition(), scale: network.getScale() };
     const { left, right, top, bottom } = this.bounds(0);
-    const unseen = scene.nodes.map(({ id }) => network.getPosition(id)).filter(({ x, y }) => x < left || x > right || y < top || y > bottom);
+    const unseen = scene.nodes
+      .map(({ id }) => network.getPosition(id))
+      .filter(({ x, y }) => x < left || x > right || y < top || y > bottom);
     this.fitter.dataset.unseen = unseen.length || "";
   }
 
@@ -203,8 +190,9 @@ class NetworkView {
   find(id) {
     this.click({ node: this.scene.nodes.find((node) => node.id === id) });
     const [{ x, y }, { left, right, top, bottom }] = [this.memory.places.get(id), this.bounds()];
-    const isSmall = this.network.getScale() < 0.6;
-    if (isSmall || x < left || x > right || y < top || y > bottom) this.glide({ position: { x, y }, ...(isSmall && { scale: 0.8 }) });
+    const isSmall = this.network.getScale() < 0.8;
+    if (isSmall || x < left || x > right || y < top || y > bottom)
+      this.glide({ position: { x, y }, ...(isSmall && { scale: 1 }) });
   }
 
   fit() {
@@ -226,27 +214,29 @@ class NetworkView {
   undo() {
     const { memory } = this;
     const { nodes, parent } = memory.expansions.pop();
-    const left = new Set(this.gather().nodes.map(({ id }) => id));
+    memory.asked = null;
+    const left = new Set(gather(this.layers).nodes.map(({ id }) => id));
     for (const { id } of nodes) if (!left.has(id)) memory.places.delete(id);
     this.said = `Took back the expansion of ${nodes.find(({ id }) => id === parent).name}.`;
     memory.chosen = undefined;
     this.paint();
   }
 
-  slide(stop) {
+  slide(stop, isGrowing = false) {
     this.stop();
     this.memory.until = stop < this.stops.length - 1 ? this.stops[stop] : Infinity;
+    this.isGrowing = isGrowing && this.memory.until < Infinity;
     this.paint();
   }
 
   // Runs the slider from its first stop to its last, or halts it.
   grow() {
-    if (this.isGrowing) return this.stop();
+    if (this.isGrowing) return this.slide(Number(this.slider.value));
     const stride = Math.ceil(this.stops.length / 40);
     const step = (stop) => {
-      this.slide(stop);
-      this.isGrowing = this.memory.until < Infinity;
-      if (this.isGrowing) this.timer = setTimeout(step, Math.min((GROWTH_MS * stride) / this.stops.length, REST_MS), stop + stride);
+      this.slide(stop, true);
+      if (this.isGrowing)
+        this.timer = setTimeout(step, Math.min((GROWTH_MS * stride) / this.stops.length, REST_MS), stop + stride);
     };
     step(0);
   }

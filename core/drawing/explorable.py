@@ -33,7 +33,7 @@ class Node:
     role: Literal["start", "end", "stop", "neighbour"] = "stop"  # the time slider never hides a start or an end
     caption: str = ""
     weight: float = 0.0  # from 0 to 1; it sets the size, and whose name is written where there is no room for all
-    place: Place | None = None
+    place: Place | None = None  # an expansion needs none
     pick: Pick | None = None
     lit: bool = False
 

@@ -16,7 +16,7 @@ def _package_folder(package: str) -> Path:
 ASSETS = ROOT / "assets"
 VIS_SCRIPT = _package_folder("pyvis") / "lib" / "vis-9.1.2" / "vis-network.min.js"
 PLOTLY_SCRIPT = _package_folder("plotly") / "package_data" / "plotly.min.js"
-NETWORK_SCRIPTS = ("network-places.js", "network-paint.js", "network-names.js", "network.js")
+NETWORK_SCRIPTS = (*(f"network-{part}.js" for part in ("scene", "places", "paint", "names")), "network.js")
 
 
 def asset(*names: str) -> str:

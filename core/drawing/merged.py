@@ -11,6 +11,7 @@ from ..runs.prediction import Answer, Prediction
 from ..runs.static.findings import FoundPath
 from .explanation import path_hops
 from .explorable import Link, Move, Network, Node, Place, spanning
+from .neighbours import context_links
 
 SELECTED_PATHS, _OTHER_PATHS = 8, 3  # of an answer
 _SLIGHT = 0.005  # an answer below it gets one path, unless it is selected
@@ -34,6 +35,7 @@ def prediction_network(dataset: Dataset, prediction: Prediction, focus: Focus, p
     asked = Edge(query.subject, query.relation, focus.answer.entity, query.time).fact
     predicted = _in_question(dataset, asked, "Predicted")
     links.append(replace(predicted, times=[query.time], pick={"answer": focus.answer.entity}))
+    links += context_links(dataset, (edge.fact for edge in focus.answer.between[:]))
     places = spanning(links, query.subject, focus.answer.entity)
     nodes = {entity: Node(entity, names[entity], place=place) for entity, place in places.items()}
     for answer in answers:

@@ -1,7 +1,7 @@
 """An entity's neighbours as a network. The strongest are those that it shares most facts with."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, zip_longest
@@ -86,15 +86,20 @@ class Neighbours:
     def _star(self, entity: int, drawn: Sequence[int], facts: Ints, others: Ints) -> Network:
         """With every fact between the entity and those drawn."""
         dataset, facts = self.dataset, facts[np.isin(others, drawn)]
-        times: dict[tuple[int, int, int], list[int]] = {}
-        for subject, relation, object_, time in facts.tolist():
-            times.setdefault((subject, relation, object_), []).append(time)
-        links = [
-            Link(subject, object_, dataset.relations[relation], stroke="context", times=sorted(each))
-            for (subject, relation, object_), each in times.items()
-        ]
         nodes = [Node(each, dataset.entities[each], "neighbour") for each in (entity, *drawn)]
-        return Network(nodes, links, {time: self.moment(time) for time in np.unique(facts[:, TIME]).tolist()})
+        moments = {time: self.moment(time) for time in np.unique(facts[:, TIME]).tolist()}
+        return Network(nodes, context_links(dataset, facts.tolist()), moments)
+
+
+def context_links(dataset: Dataset, facts: Iterable[Sequence[int]]) -> list[Link]:
+    """One for each relation between two entities."""
+    times: dict[tuple[int, int, int], list[int]] = {}
+    for subject, relation, object_, time in facts:
+        times.setdefault((subject, relation, object_), []).append(time)
+    return [
+        Link(subject, object_, dataset.relations[relation], stroke="context", times=sorted(each))
+        for (subject, relation, object_), each in times.items()
+    ]
 
 
 def _counts(others: Ints) -> dict[int, int]:
