@@ -13,14 +13,14 @@ _BOXES = {
     "snapshots": ("Snapshots", _READING),
     "protocol": ("Protocol", _TRAINING),
     "device": ("Device", _TRAINING),
-    "trust-times": ("These times are right", ""),
+    "trust-times": ("Trust far-off times", _READING),
 }
 _COMMANDS = {
     "runs": "Compare",
     "datasets": "Data",
     "resume": "“Resume”",
     "update": "“Add new facts”",
-    "undo": "“Undo”",
+    "undo": "“Undo the latest update”",
 }
 _PARTS = re.compile(
     rf"""

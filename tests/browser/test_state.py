@@ -1,18 +1,22 @@
 """Nothing that was chosen or typed is lost, and Back lands on a view that the user had."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
 from benchmarks.browser import serving
+from core.graph.clock import Clock
 from core.runs.library import list_runs
 from tests.browser.test_explain import asked
 from tests.browser.test_own_data import upload
 from tests.pages.runs import install
+from tests.support import random_dataset, train
 
 __all__ = ["asked"]
+CUT_OFF = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.value ?? each.innerText)"
 
 
 class SlowLine:
@@ -118,22 +122,23 @@ def test_what_is_typed_counts_however_the_box_is_left(tab, demo):
 
 
 def test_each_action_is_one_step_back(tab):
-    page, views = tab.open("rules").page, []
+    page, views = tab.open("explain", run="baseline").page, []
 
     def step(action):
         views.append(tab.settle().page.url)
         action.click()
         expect(page).not_to_have_url(views[-1])
 
-    expect(page).to_have_url(re.compile("run="))
+    expect(page).to_have_url(re.compile("relation="))  # filled in on arrival
     entries = page.evaluate("history.length")
     assert entries == 2  # a blank tab, and this
     box(tab, "Run").click()
     step(page.get_by_role("option", name="walker", exact=True))
+    step(tab.menu("Rules"))  # which fills in the run
     step(tab.rows("occasions").first)  # a jump to Explain
     expect(tab.rows("answers").first).to_be_visible()
     step(page.get_by_role("tab", name="History"))
-    step(tab.menu("Train"))  # which fills in the run
+    step(tab.menu("Train"))
     step(tab.button("See why it answers"))  # which fills in a query
     expect(page).to_have_url(re.compile("relation="))
     assert tab.settle().page.evaluate("history.length") == entries + len(views)
@@ -184,5 +189,16 @@ def test_a_new_page_starts_at_the_top(tab):
 def test_nothing_is_cut_off_on_a_projector(tab, screen, view):
     tab.page.set_viewport_size({"width": 1024, "height": 768})
     tab.open(screen, run="walker", runs=["walker", "awkward", "awkward-again"], view=view)
-    cut = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.value ?? each.innerText)"
-    assert tab.page.locator(".table, input:not([type=date]), button p").evaluate_all(cut) == []
+    assert tab.page.locator(".table, input:not([type=date]), button p").evaluate_all(CUT_OFF) == []
+
+
+def test_a_time_of_day_is_shown_whole_and_can_be_typed(tab, library):
+    dataset = replace(random_dataset(protocol="forecast"), name="seconds", clock=Clock("second"))
+    train(dataset, "recurrency", library / "runs" / "seconds")
+    tab.page.set_viewport_size({"width": 1024, "height": 768})
+    when = tab.open("explain", run="seconds", view="What if").page.get_by_role("textbox", name="When")
+    expect(when).to_have_value(re.compile(r"1970-01-01T00:00:\d\d"))
+    assert tab.page.locator("input").evaluate_all(CUT_OFF) == []
+    when.fill("1970-01-01 00:00:28")
+    when.press("Enter")
+    expect(tab.page.get_by_role("textbox", name="Its time")).to_have_value("1970-01-01T00:00:27")

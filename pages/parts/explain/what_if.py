@@ -90,7 +90,8 @@ def _adding(scene: Scene) -> None:
             names = dataset.relations if part == "relation" else dataset.entities
             keep = partial(state[draft_key].__setitem__, part)
             search(f"Its {part}", names, draft[part], f"add {part}", keep, any_text=True)
-        time = st.text_input("Its time", str(dataset.label(query.time - dataset.step)), width=time_width(dataset))
+        before, width = str(dataset.label(query.time - dataset.step)), time_width(dataset)
+        time = st.text_input("Its time", before, key=f"{draft_key} time", persist_state="page", width=width)
         adding = st.button("Add", icon=":material/add:")
     if adding:
         with problems_shown():
