@@ -1,7 +1,7 @@
 // Runs before Streamlit's own script, on every screen.
 
 // Otherwise a link to a screen first asks for /explain/_stcore/health, and logs the failure.
-window.__streamlit = { BACKEND_BASE_URL: location.origin };
+window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };
 
 // One action of the user makes one entry in the history. Streamlit makes one for each change of the address, such as
 // each half of a jump between screens, or a default filled in on arrival; Back would land on those.

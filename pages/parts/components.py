@@ -87,7 +87,8 @@ def search(
 
     # Entries arrive outside the fragment. A click that the browser sent along with one would be lost inside it.
     url.listen(inbox := f"inbox {key}", enter)
-    _mount("inbox", inbox, {"box": key}, on_entry_change=lambda: None)
+    held = _mount("inbox", inbox, {"box": key}, on_entry_change=lambda: None).get("entry")
+    taken.setdefault(key, held)  # after a restart of the app, the browser still holds its last one
     look = {"label": label, "value": value, "placeholder": placeholder or "Type to search"}
     _search_box(key, names, look | {"key": key, "taken": taken.get(key)})
 

@@ -15,6 +15,7 @@ from core.storage import user_path
 
 from .components import table
 from .text import hint, say
+from .wording import in_app_words
 
 Result = TypeVar("Result")
 _ROLES = ("subject", "relation", "object", "time", "end", "group")
@@ -105,7 +106,7 @@ def understood(report: dict[str, Any], key: str, **more: object) -> None:
         "file": f"{report['source']} ({report['format']}, {counted(report['rows'], 'row')})",
         "columns": column_words(report["columns"]),
         "not used": ", ".join(report["unused_columns"]),
-        "dates": report.get("dates"),
+        "dates": in_app_words(report.get("dates") or ""),
         "time step": report.get("step"),
         "duplicates": f"{counted(report['duplicates'], 'repeated row')} merged" if report["duplicates"] else "none",
         "split": report.get("split"),
