@@ -79,7 +79,7 @@ def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> 
 
 def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
     from ..insight.rule_sentences import confidence_words
-    from ..insight.words import fact_words, path_words, percent, rank_words
+    from ..insight.words import counted, fact_words, path_words, percent, rank_words
 
     print(prediction.terms, *prediction.notes, sep="\n")
     for answer in prediction.answers:
@@ -91,5 +91,7 @@ def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
             print(f"   {percent(path.probability):>6} {path.kind}: {path_words(dataset, path)}{rule}")
         if answer.why_not:
             print(f"   {answer.why_not}")
+        elif answer.between:
+            print(f"   The query sees {counted(len(answer.between), 'fact')} between the two.")
         for edge in answer.between[:_SHOWN_PATHS]:
             print(f"      {fact_words(dataset, edge.fact)}")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ..data.dataset import Dataset
 from ..graph.facts import Edge, Fact, Query
-from ..rules.rule import Body, Rule
 from ..runs.prediction import Answer, Reason
 
 _TERMS = {
@@ -97,32 +96,6 @@ def _group_words(dataset: Dataset, path: Reason) -> str:
         tie = f"{names[subject]} deals with the group of {names[edge.source]}"
     more = f", the latest of this path's {len(path.edges):,} facts, of any relation or group member"
     return f"{tie}, and {fact_words(dataset, edge.fact)}" + more * (len(path.edges) > 1)
-
-
-def rule_letters(head: int, body: Body) -> list[str]:
-    """What to call each entity along a body, so that the head always runs from X to Y."""
-    first, last = "YX" if head % 2 else "XY"
-    return [first, *(chr(ord("A") + stop % 23) for stop in range(len(body) - 1)), last]
-
-
-def rule_words(dataset: Dataset, head: int, body: Body) -> str:
-    """The body's steps come in the order in which they happen."""
-    letters = rule_letters(head, body)
-    steps = [directed(dataset, letters[hop], step, letters[hop + 1]) for hop, step in enumerate(body)]
-    conclusion = clause("X", dataset.relations[head // 2], "Y")
-    if dataset.clock:
-        return f"After {', then '.join(reversed(steps))}, expect that {conclusion}"
-    return f"Where {' and '.join(steps)}, expect that {conclusion}"
-
-
-def record_words(dataset: Dataset, rule: Rule, window: int) -> str:
-    """A rule's counts. `window` is the run's T."""
-    about = "about " * rule.estimated
-    followed = f"followed within {dataset.clock.duration(window)}" if dataset.clock else "held too"
-    return (
-        f"Of {about}{counted(rule.body_support, 'time')} this pattern occurred, that {followed} in "
-        f"{about}{rule.support:,}: confidence {rule.confidence:.2f} ({interval_words(rule.interval)})."
-    )
 
 
 def interval_words(interval: Sequence[float], digits: int = 2) -> str:

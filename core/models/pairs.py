@@ -19,7 +19,8 @@ def edges_between(view: View, query: Query, entity: int) -> Ints:
 def link_edges(view: View, query: Query, entity: int, relation: int) -> Ints:
     """The visible edges [n, 4] of one directed relation from the subject to `entity`, the latest first."""
     first, stop = span(view.by_relation, relation, query.subject, -MAX_TIME, int(view.horizon(np.array(query.time))))
-    return view.edges[view.by_relation.edge[first:stop][view.by_relation.target[first:stop] == entity][::-1]]
+    to_entity = view.by_relation.edge[first:stop].compress(view.by_relation.target[first:stop] == entity)
+    return view.edges.take(to_entity[::-1], axis=0)
 
 
 def counts_as_answer(view: View, queries: Ints, query: Ints, end: Ints) -> Mask:
@@ -30,4 +31,4 @@ def counts_as_answer(view: View, queries: Ints, query: Ints, end: Ints) -> Mask:
     subject, relation, time = queries.T.copy()
     owner, position = ranges(*spans(view.by_pair, subject, subject, np.full(len(time), -MAX_TIME), view.horizon(time)))
     reflexive = owner[view.by_pair.relation[position] == relation[owner]]
-    return np.asarray(end != subject[query]) | np.isin(query, reflexive)
+    return np.asarray((end != subject[query]) | np.isin(query, reflexive))

@@ -36,7 +36,7 @@ class Answer:
     paths: tuple[Reason, ...]
     recorded: bool  # whether the data holds this very fact, in any split
     why_not: str | None = None  # where it has no path: the reason, in words
-    between: Sequence[Edge] = ()  # and then the query's facts between the subject and it, the latest first
+    between: Sequence[Edge] = ()  # then, or if asked for: its visible facts with the subject, latest first
     known: bool = True  # False if it first appears in a later snapshot; it then comes last, with probability 0
 
 

@@ -108,7 +108,11 @@ class Predictor:
                 rank = (np.count_nonzero(own > own[entity]) + np.count_nonzero(own >= own[entity]) + 1) / 2
                 background = max(mine - sum(reason.probability for reason in reasons), 0.0)
                 found = Answer(entity, float(rank), mine, background, reasons, entity in recorded)
-                return found if reasons else self._with_why_not(found, model, view, query)
+                if reasons and entity not in explain:
+                    return found
+                between = Edges(edges_between(view, query, entity))
+                why_not = None if reasons else self._why_not(model, view, query, entity, len(between))
+                return replace(found, why_not=why_not, between=between)
 
             answers = tuple(map(answer, entities))
         notes = tuple(self._notes(query, view, snapshot, bool(paths)))
@@ -162,14 +166,12 @@ class Predictor:
             frozenset(np.flatnonzero(group == group[query.subject]).tolist() if path.kind == "group" else ()),
         )
 
-    def _with_why_not(self, answer: Answer, model: Reasoner[Any], view: View, query: Query) -> Answer:
-        reason = model.why_no_path(view, query, answer.entity).format(window=self.clock.duration(self.window))
-        between = edges_between(view, query, answer.entity)
-        alike = len(link_edges(view, query, answer.entity, query.relation))
-        facts = {0: "no fact", 1: "1 fact"}.get(len(between), f"{len(between):,} facts")
-        words = f"No path leads there: {reason}. The query sees {facts} between the two"
-        words += f", {alike:,} of the kind that it asks about." if len(between) else "."
-        return replace(answer, why_not=words, between=Edges(between))
+    def _why_not(self, model: Reasoner[Any], view: View, query: Query, entity: int, between: int) -> str:
+        reason = model.why_no_path(view, query, entity).format(window=self.clock.duration(self.window))
+        facts = {0: "no fact", 1: "1 fact"}.get(between, f"{between:,} facts")
+        alike = len(link_edges(view, query, entity, query.relation))
+        of_its_kind = f", {f'{alike:,}' if alike else 'none'} of the kind that it asks about" * bool(between)
+        return f"No path leads there: {reason}. The query sees {facts} between the two{of_its_kind}."
 
     def _newcomer(self, view: View, entity: int, recorded: bool) -> Answer:
         facts = self.dataset.facts
@@ -227,5 +229,5 @@ class Predictor:
 
     def _build_view(self, snapshot: int, everything: bool) -> View:
         if everything:
-            return self.dataset.view_of(snapshot, np.ones(len(self.dataset.facts), dtype=np.bool_))
+            return self.dataset.view_of(snapshot, np.ones(self.dataset.ends[snapshot], dtype=np.bool_))
         return self.dataset.view(snapshot)

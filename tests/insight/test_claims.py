@@ -143,7 +143,7 @@ def check_no_path(sight, predictor, prediction, answer):
         f"older than the walker's window of {WINDOW} steps": lambda: between and latest < sight.time - WINDOW,
         "not among the 4 latest": lambda: between and len(newer) > 2 and not on_offer(),
         "was on offer": on_offer,
-        "8 or fewer candidates": lambda: not is_candidate(),
+        "not among the candidates": lambda: not is_candidate(),
         "took up all the links": lambda: between and is_candidate(),
         "none of the links": lambda: not between and is_candidate(),
         "has not been one": lambda: not alike,

@@ -10,7 +10,7 @@ from core.graph.facts import Query
 from core.insight.history import history
 from core.runs.predictor import Predictor
 from core.runs.results import breakdown, load_ranks, results
-from core.runs.rules import listed_rules
+from core.runs.rules import census, listed_rules
 from tests.support import command_json, train
 
 QUICK = {"walker": {"epochs": 1, "min_updates": 0, "beam": 20}, "pathsum": {"epochs": 1, "min_queries": 0}}
@@ -117,3 +117,10 @@ def test_a_what_if_reaches_the_history_the_search_and_the_exported_page(predicto
         for first_hop in predictor.search_steps(prediction)[:1]:
             assert (edge in [action.edge for action in first_hop[0].actions]) == present
         assert ("is switched off" in explanation_page(predictor.run, prediction)) != present
+
+
+def test_an_earlier_models_rules_are_counted_on_the_facts_up_to_its_snapshot(predictor):
+    query = Query(*predictor.dataset.examples(0, TEST)[0, [0, 1, 3]].tolist())
+    answers = predictor.predict(query, snapshot=0).answers
+    rules, counted = [path.rule for answer in answers for path in answer.paths if path.rule], census(predictor.run, 0)
+    assert rules and rules == [counted.rule(rule.head, rule.body) for rule in rules]

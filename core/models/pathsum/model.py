@@ -147,8 +147,9 @@ class PathSum(Reasoner[PathSumSettings]):
         return list(weighed_paths(view, self._history(view), query, answers, found, *shares))
 
     def why_no_path(self, view: View, query: Query, entity: int) -> str:
-        if entity not in self._gatherer(view)(np.array([query]), np.array([-1])).candidate:
-            return f"it is not among the {self.settings.candidates} or fewer candidates that the model weighs"
+        candidate = self._gatherer(view)(np.array([query]), np.array([-1])).candidate
+        if entity not in candidate:
+            return f"it is not among the candidates that the model weighed ({np.count_nonzero(candidate >= 0)} in all)"
         if len(edges_between(view, query, entity)):
             return "it is a candidate, but others took up all the links that the model weighs for one query"
         return "it is a candidate, but none of the links, chains and groups that the model weighed leads there"

@@ -66,9 +66,9 @@ def paths_view(scene: Scene) -> None:
         if frame["rule"].isna().any():
             window = scene.source.predictor.clock.duration(scene.source.window)
             hint(f"A path has a rule only if it runs back in time from the query, by gaps of at most {window}.")
-    elif between := focus.answer.between:
+    if between := focus.answer.between:
         more = f", the latest {_HISTORY_LISTED} listed" * (len(between) > _HISTORY_LISTED)
-        say(f"{counted(len(between), 'fact')} between the two{more}", "title")
+        say(f"The query sees {counted(len(between), 'fact')} between the two{more}", "title")
         table(facts_table(dataset, [edge.fact for edge in between[:_HISTORY_LISTED]]), "facts between", height=380)
     downloads("paths", lambda: with_terms(paths_table(dataset, scene.prediction.answers), scene.prediction))
 
