@@ -61,12 +61,10 @@ def codes_of(rules: RuleList) -> list[str]:
 
 
 def listing(source: Opened, frame: pd.DataFrame, picks: Sequence[dict[str, str | None]]) -> None:
-    """The first rule listed is the selected one, until another is clicked. A new list begins at its top."""
+    """The first rule listed is the selected one, until another is clicked."""
     chosen = url.text("rule") if read_rule(source) else picks[0]["rule"]
     lit = [row for row, pick in enumerate(picks) if pick == {"rule": chosen}]
-    key = f"rules {source.run.name} {[url.texts(name) for name in (*FILTERS, 'page', 'pattern', 'view')]}"
-    with st.container(key="rules"):
-        table(frame, f"rules {hash(key)}", picks, lambda pick: url.change(**pick), lit, height=440)
+    table(frame, "rules", picks, lambda pick: url.change(**pick), lit, height=440)
 
 
 def ranked(order: Order, source: Opened, rules: RuleList) -> RuleList:

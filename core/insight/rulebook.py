@@ -60,8 +60,10 @@ def rules_table(dataset: Dataset, rules: RuleList) -> pd.DataFrame:
             "lowest": rules.interval[0] * counted,
             "highest": rules.interval[1] * counted,
             "estimated": rules.coverage < 1,
+            "pairs": rules.pairs,
+            "before": rules.before,
+            "after": rules.after,
         }
-        | ({"pairs": rules.pairs, "before": rules.before, "after": rules.after} if isinstance(rules, RuleList) else {})
     )
 
 

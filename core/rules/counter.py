@@ -1,4 +1,4 @@
-"""Support and confidence of any rule, counted on demand on the training facts."""
+"""Support and confidence of any rule, as a model learns from them: counted on demand, on the facts that it may see."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from ..graph.index import MAX_TIME, span
 from ..graph.kernel import kernel
 from ..graph.view import View
 from .chains import Chains, Scratch, body_hash, list_occasions, tally
-from .rule import NO_STEP, Body, Rule, RuleTable, padded
+from .rule import NO_STEP, Body, RuleTable, padded
 
 SMALL_GRAPH = 5_000  # facts; up to here every count is exact
 FEW_OCCASIONS = 5  # a body with fewer earns no reward
@@ -28,16 +28,12 @@ class Occasion:
 
 
 class RuleCounter:
-    """Counts on a view of training facts. `snapshot_starts` divide the counts by snapshot."""
+    """Every occasion of the view counts, its window closed or not. `snapshot_starts` divide the counts by snapshot."""
 
     def __init__(self, view: View, window: int, snapshot_starts: Sequence[int] = (0,)) -> None:
         self.view, self.window = view, window
         self._snapshot_starts = np.array(snapshot_starts, dtype=np.int64)
-        self.mined: dict[int | None, RuleTable] = {}  # a model and its run may both ask
         self._exact = len(view.facts) <= SMALL_GRAPH
-
-    def rule(self, head: int, body: Body) -> Rule:
-        return self.table([(body, [head])])[0]
 
     def table(self, wanted: Iterable[tuple[Body, Sequence[int] | None]]) -> RuleTable:
         """Count each body once, for the heads given with it or, given None, all that ever confirm it."""

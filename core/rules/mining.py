@@ -18,12 +18,6 @@ MIN_SUPPORT = 2
 
 def mine_rules(counter: RuleCounter, bodies_per_head: int | None = None) -> RuleTable:
     """Rules of one to three hops, best first. The result depends on the facts alone."""
-    if bodies_per_head not in counter.mined:
-        counter.mined[bodies_per_head] = _mine(counter, bodies_per_head)
-    return counter.mined[bodies_per_head]
-
-
-def _mine(counter: RuleCounter, bodies_per_head: int | None) -> RuleTable:
     table = counter.table(candidates(counter.view, counter.window, bodies_per_head).items())
     return table.select(table.confirmed.sum(axis=1) >= MIN_SUPPORT).best_first()
 

@@ -68,10 +68,6 @@ class Rule:
         return self.poll()
 
     @property
-    def interval(self) -> tuple[float, float]:
-        return self.votes.interval
-
-    @property
     def confidence(self) -> float:
         """NaN until a window has closed."""
         return self.support / self.body_support if self.body_support else math.nan
@@ -87,7 +83,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class RuleTable:
-    """n rules as columns. Counts are of the occasions examined, by the snapshot in which each arose."""
+    """n rules as columns, as models learn from them. Counts are of the occasions examined, by the snapshot in which each arose."""
 
     head: Ints  # [n]
     body: Ints  # [n, longest], padded with NO_STEP
@@ -120,17 +116,6 @@ class RuleTable:
     @cached_property
     def interval(self) -> tuple[Floats, Floats]:
         return wilson(self.confidence, self.examined.sum(axis=1))
-
-    def __getitem__(self, row: int) -> Rule:
-        return Rule(
-            head=int(self.head[row]),
-            body=tuple(self.body[row, : self.length[row]].tolist()),
-            support=int(self.support[row]),
-            body_support=int(self.body_support[row]),
-            recent=0,
-            poll=lambda: Votes((float(self.interval[0][row]), float(self.interval[1][row])), 0, None, None),
-            estimated=bool(self.coverage[row] < 1),
-        )
 
     def signatures(self) -> list[tuple[int, Body]]:
         """Each rule's head and body."""
