@@ -27,7 +27,7 @@ PATTERNS, CONCLUSIONS, ROWS = 15, 3, 30  # on a page; shown for each pattern; on
 STALE = ("page", "rule", "pattern")  # after a filter changes
 FILTERS = ("head", "hops", "support", "confidence", "order")
 ORDERS = {
-    "rise": "First come the conclusions that surely come more often after their pattern than before it, with one vote "
+    "rise": "First come the conclusions that clearly come more often after their pattern than before it, with one vote "
     "for each pair of X and Y. The others follow by confidence.",
     "confidence": "Sorted by the low end of each confidence's interval, so that 3 of 3 does not come first.",
     "support": "Sorted by how often the conclusion bore the pattern out.",
@@ -111,7 +111,7 @@ def mapped(order: Order, source: Opened, rules: RuleList) -> RuleList:
         url.change(rule=rule_code((rule := rules[pick["row"]]).head, rule.body))
 
     network(picture, "relations", "Which relations lead to which", choose, leads.expand, source.run.name + sight, sight)
-    only = ", if that surely comes more often after the pattern than before" if rising else ""
+    only = ", if that clearly comes more often after the pattern than before" if rising else ""
     hint(f"An arrow runs from a relation in a rule's pattern to its conclusion{only}. Wider is more confident.")
     as_table("relation-links", lambda: rulebook.rules_table(source.dataset, leads.drawn())[["rule", "confidence"]])
     return rules

@@ -105,8 +105,9 @@ def _asking(tab: Tab, work: Workload) -> Laps:
         tab.button("Export").click()
     yield "export", cost
     yield _press("listing rules", tab, tab.menu("Rules"), "occasions")
-    for row in range(1, min(tab.rows("rules").count(), 4)):
-        yield _press("a rule's occasions", tab, tab.rows("rules").nth(row), "occasions")
+    rules = tab.rows("rules").filter(has_text="expect that")
+    for row in range(1, min(rules.count(), 4)):
+        yield _press("a rule's occasions", tab, rules.nth(row), "occasions")
     for screen, part in [*_SCREENS.items()] * 2:
         yield _press("page switch", tab, tab.menu(screen), part)
 

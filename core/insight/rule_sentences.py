@@ -55,10 +55,10 @@ def rise_words(dataset: Dataset, rule: Rule, window: int) -> str:
     about, within, sentences = "about " * rule.estimated, dataset.clock.duration(window), []
     _, pairs, before, after = rule.votes
     if before is not None and after is not None:
-        at_once = "with it or " * (dataset.protocol == "completion")
+        followed = "with or after" if dataset.protocol == "completion" else "after"
         sentences.append(
-            f"Giving {about}{counted(pairs, 'pair')} of X and Y one vote each, the conclusion came up to {within} "
-            f"before the pattern {percent(before)} of the time, and {at_once}as soon after it {percent(after)}."
+            f"With one vote for each of {about}{counted(pairs, 'pair')} of X and Y, and looking {within} each way, the "
+            f"conclusion came before the pattern {percent(before)} of the time, and {followed} it {percent(after)}."
         )
     if rule.recent:
         sentences.append(f"Not yet counted: {about}{counted(rule.recent, 'occasion')} too recent to judge.")

@@ -75,7 +75,9 @@ def group_table(dataset: Dataset, group: RuleList, figures: Sequence[str]) -> pd
         "" if np.isnan(before) else f"{percent(before)} → {percent(after)}"
         for before, after in zip(group.before, group.after, strict=True)
     ]
-    return table[["rule", *figures]]
+    early = group.body_support == 0
+    table.loc[early, "rule"] += "\nToo early to judge"
+    return table[["rule"]].join(table.loc[~early, list(figures)])
 
 
 def drift_table(rules: RuleList, row: int = 0) -> pd.DataFrame:

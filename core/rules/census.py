@@ -1,7 +1,6 @@
 """Any rule's record as a person reads it: counted on all facts, and only where its window has closed."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from .chains import Scratch, tally
 from .counter import EXACT, SMALL_GRAPH, Occasion, RuleCounter
 from .listing import RuleList
 from .mining import MIN_SUPPORT, candidates
-from .pairs import poll, sample, sources_of
+from .pairs import Sources, poll, sample, sources_of
 from .rule import Body, Rule, padded
 
 _EFFORTS = (6_000, 100_000, EXACT)  # each is tried if the one before met too few occasions
@@ -37,7 +36,7 @@ class Census:
         # Each snapshot's closed windows, and then all the open ones.
         self.periods = [min(start, self._last_closed + 1) for start in (*snapshot_starts, self._last_closed + 1)]
         self.counter = RuleCounter(view, window, self.periods)
-        self._sources = cache(partial(sources_of, self.counter.chains, last=self._last_closed))
+        self._sources: dict[int, Sources] = {}  # by relation
 
     @property
     def has_rise(self) -> bool:
@@ -110,7 +109,9 @@ class Census:
         return coverage
 
     def _poll(self, scratch: Scratch, body: Ints, coverage: float) -> _Poll:
-        sources = self._sources(int(body[0]))
+        if body[0] not in self._sources:
+            self._sources[body[0]] = sources_of(self.counter.chains, body[0], self._last_closed)
+        sources = self._sources[body[0]]
         asked = sources if coverage == 1 else sample(sources, 3 * coverage, body)
         since = self._first + self.window * self.has_rise
         voters, votes, (occasions, others) = poll(self.counter.chains, scratch, body, asked, since)

@@ -83,7 +83,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class RuleTable:
-    """n rules as columns, as models learn from them. Counts are of the occasions examined, by the snapshot in which each arose."""
+    """n rules as columns. Counts are of the occasions examined, by the snapshot in which each arose."""
 
     head: Ints  # [n]
     body: Ints  # [n, longest], padded with NO_STEP

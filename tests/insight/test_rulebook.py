@@ -31,7 +31,7 @@ def test_rules_that_share_a_body_say_it_once(rules, demo):
         sentences = rulebook.rules_table(demo, group := rules.select(np.array(rows)))["rule"]
         patterns, conclusions = zip(*(each.split(", expect that ") for each in sentences), strict=True)
         assert len(set(patterns)) == 1
-        shown = rulebook.group_table(demo, group, [])["rule"].tolist()
+        shown = [each.partition("\n")[0] for each in rulebook.group_table(demo, group, [])["rule"]]
         assert shown == [sentences[0], *(f"{rulebook.INDENT}and that {each}" for each in conclusions[1:])]
     assert max(map(len, groups.values())) > 1
 

@@ -16,7 +16,7 @@ from core.data.dataset import assemble
 from core.errors import ChronopathError
 from core.graph.clock import Clock
 from core.insight.rule_sentences import record_words, rule_words
-from core.insight.rulebook import by_pattern, rules_table
+from core.insight.rulebook import by_pattern, group_table, rules_table
 from core.rules.census import Census
 from core.rules.rule import wilson
 from core.runs.rules import listed_rules
@@ -146,6 +146,7 @@ def test_a_rule_with_no_closed_window_is_listed_with_no_confidence():
     assert rule == rules[-1] and (rule.body_support, rule.recent) == (0, 10)
     assert json.loads(json.dumps(rule.to_json(dataset.relations), allow_nan=False))["confidence"] is None
     assert rules_table(dataset, rules).iloc[-1][["confidence", "lowest", "before"]].isna().all()
+    assert group_table(dataset, rules, ["support"]).iloc[-1].isna().tolist() == [False, True]
     assert "too early" in record_words(dataset, rule, 5)
 
 
