@@ -44,7 +44,9 @@ def test_patterns_open_pages_begin_at_the_top_and_a_link_opens_its_rule(tab):
     expect(tab.page.get_by_text("16 to 30 of")).to_be_visible()
     assert tab.settle().part("rules").locator("table").evaluate(scrolled) == 0
 
-    more = rows.filter(has_text="more conclusion").first
+    tab.button("Previous").click()
+    expect(tab.page.get_by_text("1 to 15 of")).to_be_visible()
+    more = tab.settle().rows("rules").filter(has_text="more conclusion").first
     hidden = int(more.inner_text().split()[1])
     more.click()
     expect(tab.button("All patterns")).to_be_visible()

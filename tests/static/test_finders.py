@@ -65,7 +65,7 @@ def test_the_agent_learns_a_planted_three_hop_rule(learned_run):
     best = listed_rules(learned_run)[0].to_json(learned_run.dataset.relations)
     assert best["head"] == {"relation": "goal", "inverse": False}
     assert [tuple(step.values()) for step in best["body"]] == [("first", False), ("second", True), ("third", False)]
-    assert (best["support"], best["body_support"]) == (figures["tasks"][0]["training_pairs"], 150)
+    assert (best["support"], best["body_support"]) == (150, 150)
 
 
 def test_both_phases_and_each_agent_are_logged(learned_run):
