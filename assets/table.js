@@ -8,9 +8,9 @@ function drawTable(root, data, onPick) {
   for (let number = 0; number < data.rows; number++) {
     const row = body.insertRow();
     for (const { cells, numeric, bars } of data.columns) {
-      const short = cells.every((text) => text.length <= 16);
+      const size = cells.every((text) => text.length <= 16) ? "short" : cells[number].length > 80 ? "long" : "";
       const [words, ...remarks] = cells[number].split("\n");
-      const cell = row.appendChild(element("td", numeric ? "number" : short ? "short" : ""));
+      const cell = row.appendChild(element("td", numeric ? "number" : size));
       // A date is not broken at its hyphens.
       cell.append(...words.split(/(\(?\d{4}-\d\d-\d\d)/).map((part, odd) => (odd % 2 ? element("time", "", part) : part)));
       cell.append(...remarks.map((remark) => element("small", "", remark)));
@@ -30,10 +30,10 @@ function drawTable(root, data, onPick) {
   body.rows[focused]?.focus({ preventScroll: true });
 }
 
-// A table that is too wide for its place closes up, rather than hide its last figures.
+// A table that is too wide for its place closes up, and then breaks its words, rather than hide its last figures.
 function fitTable(root) {
-  root.classList.remove("tight");
-  root.classList.toggle("tight", root.scrollWidth > root.clientWidth);
+  root.classList.remove("tight", "cramped");
+  for (const look of ["tight", "cramped"]) root.classList.toggle(look, root.scrollWidth > root.clientWidth);
 }
 
 function table({ parentElement, data, setTriggerValue }) {

@@ -17,6 +17,7 @@ from . import url
 from .text import say
 
 STATIC_DEMO_TASKS = ("boycotts", "signs a treaty with", "thanks")  # all of them would take over a minute
+_USUAL_NAME = 32  # letters
 _QUERY = ("subject", "object", "relation", "time", "source", "target")
 
 
@@ -52,7 +53,7 @@ def choose_run(suits: Callable[[Run], bool], learned: bool = True) -> Run | None
         same_facts = is_readable(fit[to]) and is_readable(fit[name]) and fit[to].config.data == fit[name].config.data
         url.keep_only("view", *url.FORM, *_QUERY * same_facts, run=to)
 
-    width = max(200, 60 + 7 * max(map(len, fit)))  # pixels for the longest name
+    width = 60 + 7 * max(len(name), min(max(map(len, fit)), _USUAL_NAME))  # pixels
     url.choice(st.selectbox, "Run", "run", list(fit), on_pick=switch, width=width, label_visibility="collapsed")
     return fit[name]
 
