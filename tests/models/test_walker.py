@@ -180,7 +180,10 @@ def test_a_wide_beam_is_the_sum_over_all_walks():
                 break
             probability *= float(hop.log_probability[0, column].exp())
             walks = model.advance(moves, hop, torch.tensor([column]), last=False)
-        expected[walks.entity] += probability
+        if walks.entity == query.subject:  # it has found nobody, so all share it
+            expected += probability / 4
+        else:
+            expected[walks.entity] += probability
     np.testing.assert_allclose(model.score(view, np.array([query])).dense(0), expected, atol=1e-6)
 
     paths = model.explain(view, query, [1, 2, 3])

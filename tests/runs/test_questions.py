@@ -35,6 +35,10 @@ def test_what_is_shown_is_what_was_ranked(predictor):
             assert answers[-1].rank == stored.rank[row]
 
 
+def test_first_answers_are_right_about_as_often_as_stated(predictor):
+    assert breakdown(predictor.run)["calibration_error"] <= 0.05
+
+
 def test_background_and_paths_add_up(predictor):
     for query, _ in examples(predictor)[:10]:
         answers = predictor.predict(query, top=1000).answers
