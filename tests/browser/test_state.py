@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from benchmarks.browser import serving
+from benchmarks.browser import PATIENCE_MS, serving
 from core.graph.clock import Clock
 from core.runs.library import list_runs
 from tests.browser.test_explain import asked
@@ -44,10 +44,16 @@ class SlowLine:
             self.browser.send(self.held.pop(0))
         self.held = None
 
+    def wait_until(self, done):
+        for _ in range(PATIENCE_MS // 100):
+            if done():
+                return
+            self.page.wait_for_timeout(100)
+        pytest.fail("It did not happen")
+
     def wait_for_reruns(self, count):
         wanted = self.sent + count
-        while self.sent < wanted:
-            self.page.wait_for_timeout(100)
+        self.wait_until(lambda: self.sent >= wanted)
 
 
 def box(tab, label):
@@ -73,8 +79,7 @@ def test_the_form_keeps_its_choices_in_a_slow_browser(new_tab, home, trained):
             seed.fill("7")
             with line:  # the live view's timer sends the address and the run that the browser last knew
                 tab.button("Start training").click()
-                while len(list_runs()) < 3:
-                    line.wait_for_reruns(1)
+                line.wait_until(lambda: len(list_runs()) == 3)
                 line.wait_for_reruns(3)
             expect(box(tab, "Run")).to_have_value("demo-recurrency-2")
             line.wait_for_reruns(2)
