@@ -180,11 +180,9 @@ def test_a_wide_beam_is_the_sum_over_all_walks():
                 break
             probability *= float(hop.log_probability[0, column].exp())
             walks = model.advance(moves, hop, torch.tensor([column]), last=False)
-        if walks.entity == query.subject:  # it has found nobody, so all share it
-            expected += probability / 4
-        else:
-            expected[walks.entity] += probability
-    np.testing.assert_allclose(model.score(view, np.array([query])).dense(0), expected, atol=1e-6)
+        expected[walks.entity] += probability
+    shared = np.append(0, expected[1:]) + expected[0] / 4  # the walks that end at the subject have found nobody
+    np.testing.assert_allclose(model.score(view, np.array([query])).dense(0), shared, atol=1e-6)
 
     paths = model.explain(view, query, [1, 2, 3])
     assert all(len({edge.fact for edge in path.edges}) == len(path.edges) for path in paths)
