@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import ChronopathError
 from ..runs.overview import describe
 from ..runs.results import missing_cells
 from ..runs.run import Run
@@ -71,19 +70,13 @@ class Arena:
     def title(self) -> str:
         names = " = ".join(dict.fromkeys(run.config.data for run in self.runs))
         updates = len(self.fullest.figures[0].get("updates", ()))
-        return (
-            names
-            + f" after {counted(updates, 'update')}" * bool(updates)
-            + f", {self.protocol} protocol" * (not self.static)
-        )
+        after = f" after {counted(updates, 'update')}" * bool(updates)
+        return names if self.static else f"{names}{after}, {self.protocol} protocol"
 
 
-def arena_of(run: Run) -> tuple[object, ...]:
-    """Equal for runs that are asked the same questions. One whose facts cannot be read stands alone."""
-    try:
-        return content_of(run).facts, run.config.protocol, run.config.settings.get("tasks")
-    except ChronopathError:
-        return (run.folder,)
+def arena_of(run: Run) -> tuple[int, str, frozenset[str]]:
+    """Equal for runs that are asked the same questions."""
+    return content_of(run).facts, run.config.protocol, frozenset(run.config.settings.get("tasks", "").split(","))
 
 
 def _extent(run: Run, figures: dict[str, Any]) -> tuple[int, int, int]:
@@ -97,10 +90,9 @@ def arenas(runs: Sequence[Run]) -> list[Arena]:
     sorted_out: dict[object, dict[str, list[tuple[Run, dict[str, Any]]]]] = defaultdict(dict)
     for run in runs:
         if (figures := describe(run)).get("score") is not None:
-            config, arena = run.config, arena_of(run)
-            groups = content_of(run).groups if len(arena) > 1 else None
-            recipe = config.format, config.model, config.settings, groups, _extent(run, figures)
-            sorted_out[arena].setdefault(json.dumps(recipe, sort_keys=True), []).append((run, figures))
+            config = run.config
+            recipe = config.format, config.model, config.settings, content_of(run).groups, _extent(run, figures)
+            sorted_out[arena_of(run)].setdefault(json.dumps(recipe, sort_keys=True), []).append((run, figures))
     found = []
     for recipes in sorted_out.values():
         firsts = [min((run for run, _ in members), key=lambda run: run.config.created) for members in recipes.values()]

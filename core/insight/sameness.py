@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..runs.run import ADDITION_FILE, Run
+from ..errors import ChronopathError
+from ..runs.run import Run
 
 _KNOWN: dict[object, "Content"] = {}
 
@@ -24,15 +25,17 @@ def content(dataset: Dataset) -> Content:
     subject, relation, object_, time = dataset.facts.T
     snapshot = np.searchsorted(dataset.ends, np.arange(len(time)), "right")
     facts = _total(entities[subject], relations[relation], entities[object_], time, snapshot, dataset.split)
-    return Content(facts, _total(entities, _hashed(dataset.group_labels)) if dataset.group_labels else 0)
+    return Content(facts, _total(entities, _hashed(dataset.labels_at(dataset.snapshots - 1))))
 
 
 def content_of(run: Run) -> Content:
     """The facts are read once for all the runs that began with them, and once after each update."""
-    added = (run.snapshot_folder(snapshot) / ADDITION_FILE for snapshot in range(run.learned()))
-    key = run.config.data_hash, *((file, file.stat().st_mtime_ns) for file in added if file.exists())
+    key = run.config.data_hash, *((file, file.stat().st_mtime_ns) for file in run.additions())
     if key not in _KNOWN:
-        _KNOWN[key] = content(Run(run.folder).dataset)  # which is then freed
+        try:
+            _KNOWN[key] = content(Run(run.folder).dataset)  # which is then freed
+        except ChronopathError:
+            return Content(hash(run.folder), 0)  # facts that cannot be read are like no others
     return _KNOWN[key]
 
 

@@ -72,12 +72,15 @@ def live(run: Run, draw: Callable[[Run], None] | None = None) -> None:
 def _progress(run: Run) -> None:
     if (status := run.status()) not in ACTIVE:
         st.rerun()
-    progress = latest(run.events(), "progress") if status == "running" else {}
+    events = run.events() if status == "running" else []
+    progress = latest(events, "progress")
     left = progress.get("seconds_left")
     stage = _WAITING.get(status) or progress.get("stage", "Loading")
     with st.container(gap=None):
         say(stage + ("" if left is None else f": about {time_words(left)} left"))
         st.progress(min(float(progress.get("done", 0)), 1.0))
+        if note := latest(events, "device").get("note"):
+            hint(note)
 
 
 def _outcome(run: Run, status: Status, row: Any) -> None:

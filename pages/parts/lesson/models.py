@@ -7,9 +7,8 @@ import streamlit as st
 from core.drawing.explanation import prediction_picture
 from core.drawing.training import matrix_chart
 from core.insight import lesson
-from core.insight.comparison import arena_of
 from core.insight.focus import Focus
-from core.insight.sameness import content
+from core.insight.sameness import content, content_of
 from core.insight.tables import matrix_table, paths_table
 from core.insight.words import answer_words, question
 from core.runs.library import list_runs
@@ -30,7 +29,7 @@ def _demo_runs(protocol: str = "completion") -> list[Run]:
     """Those on the very facts of the lesson, with no update since."""
     runs = [run for run in list_runs() if is_temporal(run) and run.config.protocol == protocol]
     facts = content(demo().under("forecast" if protocol == "forecast" else "completion")).facts
-    return [run for run in runs if run.config.data == demo().name and arena_of(run)[0] == facts]
+    return [run for run in runs if run.config.data == demo().name and content_of(run).facts == facts]
 
 
 def _trained(model: str, protocol: str = "completion") -> Run | None:
@@ -76,7 +75,7 @@ def newcomer(words: Any, stage: Any) -> None:
         say(question(dataset, query), "title")
         say(f"A right answer: {answer_words(dataset, Focus.on(prediction, answer).answer)}", "reading")
         graph(prediction_picture(dataset, drawn, Focus.on(drawn, answer), WIDTH, 4), "newcomer", "Its main paths")
-        hint(prediction.terms)
+        hint(f"The slightest paths are not drawn. {prediction.terms}")
         hint(
             f"These towns are its best cases. Over all {found.queries:,} test queries about such towns, its MRR is "
             f"{found.mrr_before:.2f} before it has met them and {found.mrr_after:.2f} after."
