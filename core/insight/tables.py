@@ -19,7 +19,7 @@ _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
 _YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere")
 _SHARES = ("probability", "background", "before", "now")
-_CONFIDENCES = ("confidence", "support", "score", "lowest", "highest", "earlier", "later", "planted", "mined", "λ")
+_CONFIDENCES = ("confidence", "support", "lowest", "highest", "earlier", "later", "planted", "mined", "λ")
 _BARS = ("probability", "before", "now", "confidence", "earlier", "later", "mined")
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
 
