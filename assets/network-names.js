@@ -4,6 +4,7 @@
 const LINE_HEIGHT = 16;
 const FEW_LINES = 16; // so few that even the faded ones are labelled
 const MANY_DOTS = 40; // so many that only the lines in question are
+const FAR = 0.55; // below this scale a name may cover lesser dots, and its own is ringed
 
 // Returns the boxes that it wrote in, each with its node or line.
 function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
@@ -13,7 +14,8 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
     .map((node) => ({ node, ...network.canvasToDOM(network.getPosition(node.id)), across: node.size * network.getScale() + 1 }))
     .map((dot) => ({ ...dot, down: dot.across }))
     .filter((dot) => isInView(dot));
-  const [written, pulls] = [[], pullsOf(network, lines)];
+  const [written, pulls, isFar] = [[], pullsOf(network, lines), network.getScale() < FAR];
+  const ringed = dots.filter(({ node }) => isPinned(node));
   const meets = (box, others) =>
     others.some(({ x, y, across, down }) => Math.abs(box.x - x) < box.across + across && Math.abs(box.y - y) < box.down + down);
   const isFree = (box) => isInView(box, box.across, box.down) && !meets(box, written);
@@ -27,24 +29,38 @@ function writeNames(canvas, network, { nodes, lines, theme, size }, hovered) {
     canvas.restore();
   }
 
-  function name({ node, x, y, across: radius }) {
-    const isStrong = isPinned(node) || node.isChosen || (node.isOpen && dots.length <= MANY_DOTS);
+  // The free boxes around a dot for its name, cut to a width, those away from its lines first.
+  function boxesFor({ node, x, y, across: radius }, width) {
+    const text = `${shortened(canvas, node.name, width)}  ${node.caption}`.trim();
+    const [across, down] = [canvas.measureText(text).width / 2 + 4, LINE_HEIGHT / 2 + isFar];
+    const [middle, pull] = [Math.min(Math.max(x, across + 1), size.width - across - 1), pulls.get(node.id) ?? { x: 0, y: 0 }];
+    const spots = [1, -1].flatMap((side) => [
+      { x: middle, y: y + side * (radius + down + 1), crossing: side * pull.y },
+      { x: x + side * (radius + across + 1), y, crossing: side * pull.x + 0.8 },
+    ]);
+    spots.sort((one, other) => one.crossing - other.crossing);
+    return spots.map((spot) => ({ node, text, across, down, ...spot })).filter(isFree);
+  }
+
+  function name(dot) {
+    const { node } = dot;
+    const isUrgent = urgency(node) > 1.4;
+    if (isFar && !isUrgent && meets(dot, written)) return;
+    const isStrong = isPinned(node) || node.isChosen;
     canvas.font = `${isStrong ? "600 14px" : "13px"} ${theme.face}`;
-    const text = `${shortened(canvas, node.name, dots.length > MANY_DOTS && !isStrong ? 130 : 190)}  ${node.caption}`.trim();
-    const [across, down] = [canvas.measureText(text).width / 2 + 4, LINE_HEIGHT / 2];
-    const middle = Math.min(Math.max(x, across + 1), size.width - across - 1);
-    const spots = [1, -1].map((side) => ({ x: middle, y: y + side * (radius + down + 1) }));
-    spots.push(...[1, -1].map((side) => ({ x: x + side * (radius + across + 1), y })));
-    const pull = pulls.get(node.id) ?? { x: 0, y: 0 };
-    const crossing = (spot) => Math.sign(spot.y - y) * pull.y + (spot.y === y) * (Math.sign(spot.x - x) * pull.x + 0.8);
-    const free = spots
-      .map((spot) => ({ node, across, down, ...spot }))
-      .filter(isFree)
-      .sort((one, other) => crossing(one) - crossing(other));
-    const box = free.find((each) => !meets(each, dots)) ?? (urgency(node) > 1.4 && free[0]);
+    const free = (isStrong || dots.length <= MANY_DOTS ? [190, 130, 85] : [130]).flatMap((width) => boxesFor(dot, width));
+    const box = free.find((each) => !meets(each, isFar ? ringed : dots)) ?? (isUrgent && free[0]);
     if (!box) return;
+    const colour = node.lit ? theme.accent : theme.thinned(theme.ink, node.isDim ? 0.45 : 1);
     written.push(box);
-    write(text, node.lit ? theme.accent : theme.thinned(theme.ink, node.isDim ? 0.45 : 1), box);
+    write(box.text, colour, box);
+    if (!isFar) return;
+    ringed.push(dot);
+    canvas.save();
+    Object.assign(canvas, { strokeStyle: colour, lineWidth: 1.2 }).beginPath();
+    canvas.arc(dot.x, dot.y, dot.across, 0, 2 * Math.PI);
+    canvas.stroke();
+    canvas.restore();
   }
 
   // It runs along its line, just above it, and takes up a row of small boxes.

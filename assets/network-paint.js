@@ -15,7 +15,7 @@ function themeOf(root, palette) {
 function lineTooltip({ members }, names, moments) {
   const rows = members.slice(0, TOOLTIP_ROWS).map(({ from, to, label, title, times, count }) => {
     const last = moments.get(times[count - 1]);
-    const when = count > 1 ? `${count.toLocaleString("en")} times, the latest: ${last}` : last;
+    const when = count > 1 ? `${count.toLocaleString("en")} facts, the latest: ${last}` : last;
     return title || `${names.get(from)} · ${label} · ${names.get(to)}${last ? ` (${when})` : ""}`;
   });
   return [...rows, ...(members.length > rows.length ? [`and ${members.length - rows.length} more`] : [])].join("\n");
@@ -35,18 +35,19 @@ function dotLook(node, { blue, orange, green, paper, ink, thinned }) {
   };
 }
 
-function lineLook(line, lineCount, { blue, orange, green, grey, ink, thinned }) {
+function lineLook(line, lineCount, boost, { blue, orange, green, grey, ink, thinned }) {
   const isContext = line.stroke === "context";
   const colour = line.lit ? orange : ({ fact: blue, predicted: ink, context: green }[line.stroke] ?? grey);
-  const crowding = Math.min(Math.sqrt(60 / lineCount), 1); // the more lines there are, the fainter the lesser ones
-  const atRest = isContext ? 0.55 * crowding : line.faded ? 0.42 : 0.9;
+  const crowding = lineCount > 250 ? 0.45 : lineCount > 80 ? 0.7 : 1; // the more lines there are, the fainter the lesser ones
+  const atRest = isContext ? 0.55 * crowding : line.faded ? 0.48 : 0.9;
   const strength = line.isDim ? 0.14 * Math.sqrt(crowding) : line.lit ? 1 : line.isNear ? 0.85 : atRest;
   const color = thinned(colour, strength);
   const head = (enabled) => ({ enabled, scaleFactor: isContext ? 0.35 : 0.5 });
+  const width = isContext ? 0.7 + 0.5 * line.isNear + 0.7 * Math.log10(line.facts || line.members.length) : 1.4 + 4 * line.weight;
   return {
     from: line.from,
     to: line.to,
-    width: isContext ? 0.7 + 0.5 * line.isNear + 0.7 * Math.log10(line.facts || line.members.length) : 1.4 + 4 * line.weight,
+    width: boost * width,
     color: { color, highlight: color, hover: colour },
     dashes: { predicted: [7, 6], loose: [1.5, 5] }[line.stroke] ?? false,
     arrows: { to: head(line.stroke !== "loose"), from: head(line.isMutual) },

@@ -1,7 +1,8 @@
 // Where a network's nodes go. A node that has a place is never moved, except by hand.
 
 const CELL = { x: 112, y: 52 }; // the room for a dot and its name
-const MARGIN = { side: 85, top: 28, bottom: 42 };
+const MARGIN = { side: 85, top: 40, bottom: 40 };
+const WIDENING = 1.9; // a network grows as wide as screens are
 const GOLDEN_ANGLE = 2.39996;
 
 // Gives each node that has no place the nearest free one to its wish. A latecomer wishes to be among those that it is
@@ -35,8 +36,8 @@ function withinMargins({ width, height }) {
 // Searches outwards in a spiral. Lying on a line or outside the view counts as being further away.
 function freeSpot(wish, taken, segments, view) {
   let best = { cost: Infinity };
-  for (let turn = 0, reach = 0; reach < best.cost; reach = 9 * Math.sqrt(++turn)) {
-    const [x, y] = [wish.x + 1.4 * reach * Math.cos(turn * GOLDEN_ANGLE), wish.y + reach * Math.sin(turn * GOLDEN_ANGLE)];
+  for (let turn = 0, reach = 0; reach < best.cost; reach = 8 * Math.sqrt(++turn)) {
+    const [x, y] = [wish.x + WIDENING * reach * Math.cos(turn * GOLDEN_ANGLE), wish.y + reach * Math.sin(turn * GOLDEN_ANGLE)];
     if (taken.some((other) => Math.abs(other.x - x) < CELL.x && Math.abs(other.y - y) < CELL.y)) continue;
     const isOutside = x < view.left || x > view.right || y < view.top || y > view.bottom;
     const cost = reach + 260 * isOutside + 70 * segments.some((segment) => distanceTo(segment, x, y) < 16);

@@ -32,43 +32,32 @@ class NetworkView {
 
   buildControls() {
     const [top, bottom] = [element("div", "network-bar"), element("div", "network-bar")];
-    const button = (bar, text, title, onclick) => bar.appendChild(Object.assign(element("button", "", text), { title, onclick }));
-    const named = (control, ariaLabel) => Object.assign(control, { ariaLabel });
-    this.finder = top.appendChild(named(element("select"), "Find in the network"));
-    this.finder.onchange = () => this.find(Number(this.finder.value));
-    this.expander = button(top, "Expand", "Add the strongest neighbours of the chosen node", () =>
-      this.expand(this.memory.chosen),
-    );
-    this.undoer = button(top, "Undo", "Take back the last expansion", () => this.undo());
-    this.player = button(top, "", "Follow the path hop by hop", () => (this.walk?.isPlaying ? this.pause() : this.hop(true)));
-    this.stepper = button(top, "Next hop", "Follow the path by one hop", () => this.hop(false));
-    top.append(element("span", "network-gap"));
-    this.fitter = button(top, "Fit", "Bring everything into view", () => this.fit());
-    named(
-      button(top, "−", "Zoom out", () => this.glide({ scale: this.network.getScale() / 1.4 })),
-      "Zoom out",
-    );
-    named(
-      button(top, "+", "Zoom in", () => this.glide({ scale: this.network.getScale() * 1.4 })),
-      "Zoom in",
-    );
-    button(top, "Full screen", "", () =>
-      document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen(),
-    );
-    this.status = bottom.appendChild(Object.assign(element("span", "network-status"), { ariaLive: "polite" }));
-    this.timeline = bottom.appendChild(element("span", "network-time"));
-    this.grower = named(
-      button(this.timeline, "", "Watch the facts arrive", () => this.grow()),
-      "Watch the facts arrive",
-    );
-    this.slider = this.timeline.appendChild(Object.assign(named(element("input"), "Facts up to"), { type: "range" }));
+    const add = (bar, tag, settings) => bar.appendChild(Object.assign(element(tag), settings));
+    const button = (textContent, title, onclick) => add(top, "button", { textContent, title, onclick });
+    const sign = (bar, textContent, title, onclick) => add(bar, "button", { textContent, title, ariaLabel: title, onclick });
+    this.finder = add(top, "select", { ariaLabel: "Find in the network", onchange: () => this.find(Number(this.finder.value)) });
+    this.expander = button("Expand", "Add the chosen node's strongest neighbours", () => this.expand(this.expandable?.id));
+    this.undoer = button("Undo", "Take back the last expansion", () => this.undo());
+    this.player = button("", "Follow the path hop by hop", () => (this.walk?.isPlaying ? this.pause() : this.hop(true)));
+    this.stepper = button("Next hop", "Follow the path by one hop", () => this.hop(false));
+    add(top, "span", { className: "network-gap" });
+    this.fitter = button("Fit", "Bring everything into view", () => this.fit());
+    sign(top, "−", "Zoom out", () => this.glide({ scale: this.network.getScale() / 1.4 }));
+    sign(top, "+", "Zoom in", () => this.glide({ scale: this.network.getScale() * 1.4 }));
+    button("Full screen", "", () => (document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen()));
+    this.status = add(bottom, "span", { className: "network-status", ariaLive: "polite" });
+    this.timeline = add(bottom, "span", { className: "network-time" });
+    this.grower = sign(this.timeline, "", "Watch the facts arrive", () => this.grow());
+    this.slider = add(this.timeline, "input", { type: "range", ariaLabel: "Facts up to" });
     this.slider.oninput = () => this.slide(Number(this.slider.value));
-    this.moment = this.timeline.appendChild(element("span"));
+    this.moment = add(this.timeline, "span");
     this.paper = Object.assign(element("div", "network-paper"), { role: "img" });
     this.root.append(top, this.paper, bottom);
   }
 
   show({ reply, ...data }) {
+    const isAnswered = reply && reply.to === this.memory?.asked?.number;
+    if (!isAnswered && JSON.stringify(data) === JSON.stringify(this.data)) return;
     const memories = (window.networks ??= {}); // they outlive a change of tab
     if (memories[data.key]?.subject !== data.subject)
       memories[data.key] = { subject: data.subject, places: new Map(), bends: new Map() };
@@ -77,7 +66,7 @@ class NetworkView {
     if (isNew || data.sight !== this.data.sight || JSON.stringify(data.walk) !== JSON.stringify(this.data.walk)) this.stop();
     Object.assign(this, { data, memory });
     this.paper.ariaLabel = data.description;
-    if (reply && reply.to === memory.asked?.number) {
+    if (isAnswered && memory.asked) {
       if (reply.links.length) memory.expansions.push({ ...reply, parent: memory.asked.node });
       [this.said, memory.asked] = [reply.words, null];
     }
@@ -90,28 +79,42 @@ class NetworkView {
     return { width: this.paper.clientWidth, height: this.paper.clientHeight };
   }
 
+  // Seen from afar, dots and lines are drawn larger, in a few steps since each costs a painting.
+  get boost() {
+    return Math.min(Math.max(Math.round(0.6 / this.network.getScale()), 1), 3);
+  }
+
+  get expandable() {
+    return this.scene.chosen ?? this.scene.nodes.find(({ role }) => role === "start");
+  }
+
   get layers() {
     return [this.data, ...this.memory.expansions];
   }
 
   paint() {
-    const { memory, size, walk } = this;
+    const { memory, size, walk, boost } = this;
     const whole = (this.whole = gather(this.layers));
     placeNodes(memory.places, whole, size, this.bounds());
     const scene = sceneOf(whole, memory, walk && this.data.walk.slice(0, walk.hop + 1));
     const { nodes, lines, names } = scene;
     bendLines(memory.bends, lines, memory.places);
+    for (const node of nodes) node.size *= Math.sqrt(boost);
     const theme = themeOf(this.root, this.data.palette);
     const dots = nodes.map((node) => ({ id: node.id, ...memory.places.get(node.id), ...dotLook(node, theme) }));
     const depth = (line) => 8 * line.lit + 4 * line.isNear + 2 * (line.stroke !== "context") + !line.faded - 16 * line.isDim;
     const strokes = lines
       .toSorted((one, other) => depth(one) - depth(other))
-      .map((line) => ({ id: line.id, title: lineTooltip(line, names, whole.moments), ...lineLook(line, lines.length, theme) }));
+      .map((line) => ({
+        id: line.id,
+        title: lineTooltip(line, names, whole.moments),
+        ...lineLook(line, lines.length, boost, theme),
+      }));
     this.scene = null; // vis draws after each change to its sets
     synchronise(this.dots, dots);
     synchronise(this.strokes, strokes);
     this.network.body.edgeIndices = strokes.map(({ id }) => id); // the order of drawing: what matters goes on top
-    this.scene = { ...scene, theme, size };
+    this.scene = { ...scene, theme, size, boost };
     this.network.redraw();
     this.updateControls();
   }
@@ -123,15 +126,12 @@ class NetworkView {
       .map(({ id, name }) => new Option(name, id));
     this.finder.replaceChildren(Object.assign(new Option(`Find among ${options.length}…`, ""), { hidden: true }), ...options);
     this.finder.value = scene.chosen?.id ?? "";
-    Object.assign(this.expander, { hidden: !data.expands, disabled: !scene.chosen });
+    Object.assign(this.expander, { hidden: !data.expands, disabled: !this.expandable });
     Object.assign(this.undoer, { hidden: !data.expands, disabled: !memory.expansions.length });
     this.player.hidden = this.stepper.hidden = !data.walk.length;
     this.player.textContent = walk?.isPlaying ? "Pause" : "Play the path";
     this.stops = [...this.whole.moments.keys()].sort((one, other) => one - other);
-    const stop = Math.max(
-      this.stops.findLastIndex((time) => time <= memory.until),
-      0,
-    );
+    const stop = Math.max(this.stops.filter((time) => time <= memory.until).length - 1, 0);
     this.grower.textContent = this.isGrowing ? "■" : "▶";
     this.timeline.hidden = this.stops.length < 2;
     this.moment.textContent = `up to ${this.whole.moments.get(this.stops[stop])}`;
@@ -144,6 +144,7 @@ class NetworkView {
   overlay(canvas) {
     const { network, walk, scene } = this;
     if (walk) drawWalker(canvas, network, scene.theme, this.data.walk[walk.hop], walk.share);
+    if (scene.boost !== this.boost) queueMicrotask(() => this.scene.boost === this.boost || this.paint());
     this.written = writeNames(canvas, network, scene, this.hovered);
     this.memory.camera = { position: network.getViewPosition(), scale: network.getScale() };
     const { left, right, top, bottom } = this.bounds(0);
@@ -207,6 +208,7 @@ class NetworkView {
     const { memory, data } = this;
     if (node === undefined || !data.expands) return;
     const [shown, until] = [this.whole.nodes.map(({ id }) => id), memory.until === Infinity ? null : memory.until];
+    memory.chosen = node;
     memory.asked = { number: Date.now(), of: [data.subject, data.sight], node, shown, until };
     this.send("asked", memory.asked);
   }

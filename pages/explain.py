@@ -43,7 +43,7 @@ def show(scene: Scene) -> None:
     with st.container():
         if scene.prediction.notes:
             say(" ".join(scene.prediction.notes), "note")
-    left, right = st.columns([1, 3.2], gap="medium")
+    left, right = st.columns([1, 2.85], gap="medium")
     with left:
         evidence.answers_list(scene)
     with right, problems_shown():

@@ -49,7 +49,7 @@ def prediction_network(dataset: Dataset, prediction: Prediction, focus: Focus, p
         )
     nodes[query.subject] = replace(nodes[query.subject], role="start")
     moments = {time: when(dataset, time) for time in {time for link in links for time in link.times}}
-    words = "Click a line for its path; double-click a node for its neighbours."
+    words = "Blue lines hold only the facts of these paths. Click one for its path; double-click a node to expand it."
     return Network(list(nodes.values()), _merged(links), moments, walks[-1] if walks else (), words)
 
 

@@ -63,7 +63,9 @@ def _answer(dataset: Dataset, prediction: Prediction, answer: Answer, chosen: Fo
         "entity": answer.entity,
         "title": f"The likeliest {count} of {len(answer.paths):,} paths" if len(answer.paths) > count else "Paths",
         "lanes": vis_data(lanes),
-        "network": network_data(replace(network, words="Drag a node or the background, and scroll to zoom.")),
+        "network": network_data(
+            replace(network, words="Blue lines hold only the facts of these paths. Drag, or scroll to zoom.")
+        ),
         "walks": [walk_data(path_moves(dataset, prediction.query.subject, answer, n, focus)) for n in numbers],
         "table": table_data(paths_table(dataset, [listed]).drop(columns="answer")),
         "readings": {
