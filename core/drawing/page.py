@@ -56,7 +56,7 @@ def _answer(dataset: Dataset, prediction: Prediction, answer: Answer, chosen: Fo
     drawn = tuple(listed if each is answer else replace(each, paths=each.paths[:1]) for each in beside)
     lanes = prediction_picture(dataset, replace(prediction, answers=drawn), Focus(listed), lanes=count + 2)
     focus, numbers = Focus(answer), range(1, len(listed.paths) + 1)
-    picks = [pick for _, pick in lanes.nodes(data="pick") if pick and pick.get("answer") == answer.entity]
+    picks = [node["pick"] for node in lanes.nodes.values() if (node.get("pick") or {}).get("answer") == answer.entity]
     places = {(0, 0, 0), *((pick.get("path", 0), pick.get("edge", 0), pick.get("rule", 0)) for pick in picks)}
     network = prediction_network(dataset, prediction, focus, count)
     return {

@@ -195,6 +195,17 @@ def test_on_paths_a_line_opens_its_rule_and_another_relation_keeps_the_pair(tab,
     expect(tab.page.locator(".reading").first).to_contain_text(f"{asked['source']} {other} {asked['target']}")
 
 
+def test_names_that_look_like_markup_stay_text(tab):
+    asked = {"subject": "<b>x</b> 0", "relation": "<b>x</b>", "time": 29}
+    drawn = Drawn(tab.open("explain", run="awkward", view="Network", **asked).page)
+    drawn.button("Expand").click()
+    expect(drawn.status).to_contain_text("<b>x</b> 0 has")
+    x, y = drawn.point(*drawn.places()[drawn.read("view.memory.chosen")])
+    tab.page.mouse.move(x, y, steps=3)
+    expect(drawn.root.locator(".vis-tooltip")).to_contain_text("<b>x</b> 0")
+    expect(drawn.root.locator("b")).to_have_count(0)
+
+
 def test_in_an_export_everything_can_be_clicked_and_the_chosen_answer_stays(tab, predictor, demo, prediction, tmp_path):
     chosen, page = prediction.answers[3], tab.page
     html = explanation_page(predictor.run, prediction, Focus(chosen))

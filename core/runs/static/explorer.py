@@ -64,7 +64,7 @@ class Explorer:
     def walkable_facts(self, relation: int) -> Ints:
         """The training facts [n, 4] but those of the relation in question."""
         facts = self._training.facts
-        return facts[facts[:, RELATION] != relation]
+        return facts.compress(facts[:, RELATION] != relation, axis=0)
 
     def explore(self, fact: Fact, walks: int = 50, top: int = 10, seed: int = 0) -> Findings:
         """Send `walks` walks from the subject to the object. Lists up to `top` paths, and as many rules."""
