@@ -10,7 +10,7 @@ def test_from_a_static_run_to_its_paths_choices_and_rules(tab, trained):
     expect(tab.part("agents")).to_contain_text("Phase 2, thanks")
 
     tab.button("See why it answers").click()
-    expect(page.locator(".reading").first).to_contain_text("Where Y sends grain to X, expect that X thanks Y")
+    expect(page.locator(".reading").first).to_contain_text("Where X sends grain to Y, expect that Y thanks X")
     asked, nodes = tab.settle().parameters, tab.nodes("found")
     assert [node["title"] for node in nodes if node["group"] in ("start", "end")] == [asked["source"], asked["target"]]
     tab.click_node("found", "lane 1 label 0")
@@ -18,7 +18,9 @@ def test_from_a_static_run_to_its_paths_choices_and_rules(tab, trained):
 
     tab.settle().view("The agent's choices")
     expect(tab.part("options")).to_contain_text("Q-value")
-    page.get_by_role("combobox", name="Walk").fill("did not")
+    tab.rows("steps").filter(has_text="hop 1").click()
+    expect(page.locator(".note").first).to_contain_text(", hop 1. At")
+    tab.settle().page.get_by_role("combobox", name="Walk").fill("did not")
     page.get_by_role("option", name="A walk that did not arrive").click()
     tab.settle().button("Next step").click()
     expect(page.locator(".note").first).to_contain_text("Step 2 of")
