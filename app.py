@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.parts.origin import OwnPagesOnly
-from pages.parts.shell import routes, shell
+from pages.shared.origin import OwnPagesOnly
+from pages.shared.shell import routes, shell
 
 app = st.App(shell, routes=routes(), middleware=[Middleware(OwnPagesOnly)])

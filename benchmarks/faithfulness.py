@@ -10,7 +10,7 @@ import numpy as np
 from core.data.splits import TEST
 from core.graph.facts import SUBJECT, TIME, Query
 from core.runs.library import find_run
-from core.runs.predictor import Predictor
+from core.tasks.ranking.predictor import Predictor
 
 
 def main() -> None:

@@ -19,11 +19,11 @@ from benchmarks.measuring import measured_command
 from core.data.catalogue import load_dataset
 from core.data.dataset import Dataset
 from core.data.splits import TEST
-from core.evaluation.ranks import Exam
 from core.models.walker import WalkerSettings
 from core.models.walker.model import Walker
 from core.runs.run import Run
-from core.runs.teaching import final_exam, load_model, make_lesson, sit
+from core.tasks.ranking.ranks import Exam
+from core.tasks.ranking.teaching import final_exam, load_model, make_lesson, rank_answers
 
 SIZES: dict[str, dict[str, Any]] = {"at TITer's sizes": {"dimension": 100, "actions": 50}, "by default": {}}
 SEARCHED = 3000
@@ -36,13 +36,13 @@ def queries_per_second(dataset: Dataset, sizes: dict[str, Any]) -> tuple[float, 
     model.grow(view)
     warm_up = make_lesson(dataset, 0, settings.window, seed=0)
     list(model.fit(replace(warm_up, targets=warm_up.targets[-64:])))
-    sit(model, view, Exam(dataset.examples(0, TEST)[:8], dataset.facts))
+    rank_answers(model, view, Exam(dataset.examples(0, TEST)[:8], dataset.facts))
 
     began = time.process_time()
     lesson = make_lesson(dataset, 0, settings.window, seed=0)
     list(model.fit(lesson))
     trained = time.process_time()
-    sit(model, view, Exam(dataset.examples(0, TEST)[:SEARCHED], dataset.facts))
+    rank_answers(model, view, Exam(dataset.examples(0, TEST)[:SEARCHED], dataset.facts))
     return len(lesson.targets) / (trained - began), SEARCHED / (time.process_time() - trained)
 
 
@@ -54,9 +54,11 @@ def whole_run(model: str) -> tuple[float, float, float, float]:
         whole = sum(os.times()[2:4]) - before
         run = Run(Path(figures["folder"]))
         trained, dataset = load_model(run, 0, torch.device("cpu")), run.dataset
-    sit(trained, dataset.view(0), Exam(dataset.examples(0, TEST)[:8], dataset.facts))  # loads the compiled loops
+    rank_answers(
+        trained, dataset.view(0), Exam(dataset.examples(0, TEST)[:8], dataset.facts)
+    )  # loads the compiled loops
     began = time.process_time()
-    sit(trained, dataset.view(0), final_exam(dataset, 0))
+    rank_answers(trained, dataset.view(0), final_exam(dataset, 0))
     return whole, time.process_time() - began, cost.gigabytes, figures["mrr"]
 
 

@@ -18,12 +18,12 @@ from PIL import Image
 from benchmarks.browser import Tab, chromium, serving
 from core.api import open_run
 from core.data.catalogue import load_dataset
-from core.drawing.files import ASSETS
-from core.insight.tables import facts_table
+from core.jobs.worker import work
+from core.report.pictures.files import ASSETS
+from core.report.tables import facts_table
 from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
-from core.runs.worker import work
 
 FOLDER = ASSETS / "screenshots"
 # A test fact that repeats no earlier one: the data has no visit of his to Serbia, only the intent to meet.

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from core.data.catalogue import load_dataset
+from core.jobs.worker import work
 from core.models.registry import MODELS
 from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
-from core.runs.static.results import static_results
-from core.runs.worker import work
+from core.tasks.pairs.results import static_results
 
 DATA = ("fb15k-237", "nell-995", "wn18rr")
 ROWS: dict[str, tuple[str, dict[str, Any]]] = {

@@ -17,17 +17,17 @@ from scipy import sparse
 from core.data.catalogue import load_dataset
 from core.data.splits import TEST
 from core.graph.facts import Floats, Ints
-from core.models.static.agent import Agent
-from core.models.static.search import shortest_walks
-from core.models.static.settings import AgentSettings
-from core.models.static.task import Task, pairs_of
+from core.jobs.worker import work
+from core.models.finders.agent import Agent
+from core.models.finders.search import shortest_walks
+from core.models.finders.settings import AgentSettings
+from core.models.finders.task import Task, pairs_of
 from core.runs.config import configure
 from core.runs.library import create_run
-from core.runs.static.loop import create_finder
-from core.runs.static.results import SHARED_FILE, task_file
-from core.runs.static.tasks import choose_tasks
-from core.runs.worker import work
 from core.storage import load_arrays
+from core.tasks.pairs.loop import create_finder
+from core.tasks.pairs.relations import choose_tasks
+from core.tasks.pairs.results import SHARED_FILE, task_file
 
 STEP_LIMIT, PAIRS = 50, 50
 

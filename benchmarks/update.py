@@ -13,15 +13,15 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks.measuring import measured_command
+from core.data.addition import extended
 from core.data.catalogue import load_dataset
-from core.data.user.addition import extended
-from core.evaluation.metrics import Metrics
-from core.evaluation.ranks import Exam
 from core.graph.facts import as_edges
-from core.insight.tables import facts_table
+from core.jobs.orders import prepare_update
+from core.report.tables import facts_table
 from core.runs.run import Run
-from core.runs.teaching import load_model, sit
-from core.runs.update import prepare_update
+from core.tasks.ranking.metrics import Metrics
+from core.tasks.ranking.ranks import Exam
+from core.tasks.ranking.teaching import load_model, rank_answers
 
 MONTHS = {"to-october": (1, 10), "november": (11, 11), "to-november": (1, 11), "december": (12, 12)}
 
@@ -30,7 +30,7 @@ def frozen_score(run: Run, file: Path) -> Metrics:
     addition = prepare_update(run, file)
     view = extended(run.dataset, [addition]).view(addition.snapshot)
     model = load_model(run, run.learned() - 1, torch.device("cpu"))
-    return Metrics.of(sit(model, view, Exam(as_edges(addition.facts), addition.facts)).rank)
+    return Metrics.of(rank_answers(model, view, Exam(as_edges(addition.facts), addition.facts)).rank)
 
 
 def main() -> None:

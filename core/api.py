@@ -14,31 +14,31 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from .data.dataset import Dataset
+from .data.importing.importer import import_data
+from .data.importing.log import Source
+from .data.importing.options import Options
+from .data.library import open_dataset
 from .data.splits import Protocol
-from .data.user.importing import import_data
-from .data.user.log import Source
-from .data.user.options import Options
-from .data.user.shelf import open_dataset
-from .drawing.explanation import prediction_graph, timeline_chart
-from .drawing.page import explanation_page
-from .drawing.training import run_curve, run_matrix, run_transfer
-from .insight.forecasts import forecast_table
-from .insight.rulebook import rules_table
-from .insight.static import found_table
-from .insight.tables import answers_table, facts_table, paths_table, with_terms
-from .insight.words import path_words
+from .jobs.orders import Order, prepare_update, update_outcome
+from .jobs.worker import finish, undo
+from .report.findings import found_table
+from .report.forecasts import forecast_table
+from .report.overview import describe
+from .report.pictures.explanation import prediction_graph, timeline_chart
+from .report.pictures.page import explanation_page
+from .report.pictures.training import run_curve, run_matrix, run_transfer
+from .report.rulebook import rules_table
+from .report.tables import answers_table, facts_table, paths_table, with_terms
+from .report.words import path_words
 from .rules.listing import Order as RuleOrder
 from .runs.config import configure
 from .runs.events import Event
 from .runs.library import create_run, find_run
-from .runs.overview import describe
-from .runs.prediction import NamedFact, Prediction
-from .runs.predictor import Predictor
-from .runs.rules import listed_rules
 from .runs.run import Run
-from .runs.static.explorer import Explorer
-from .runs.update import Order, prepare_update, update_outcome
-from .runs.worker import finish, undo
+from .tasks.pairs.explorer import Explorer
+from .tasks.ranking.prediction import NamedFact, Prediction
+from .tasks.ranking.predictor import Predictor
+from .tasks.rules import listed_rules
 
 Table = Source
 

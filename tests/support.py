@@ -10,9 +10,9 @@ import pytest
 
 from core.data.dataset import assemble
 from core.graph.clock import Clock
+from core.jobs.worker import work
 from core.runs.config import configure
 from core.runs.library import create_run
-from core.runs.worker import work
 from core.storage import ROOT
 
 

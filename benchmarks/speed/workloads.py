@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.data.catalogue import load_dataset
-from core.insight.tables import facts_table
+from core.report.tables import facts_table
 
 GENERATED = "generated"
 TEN_ICEWS18S, FACTS_PER_ENTITY, RELATIONS, DAYS = 4_685_580, 20, 256, 1000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..data.user.options import Options
+from ..data.importing.options import Options
 from ..errors import ChronopathError
 from .loading import reads_a_file
 from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_json, print_table
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..data.dataset import Dataset
-    from ..runs.prediction import Prediction
+    from ..tasks.ranking.prediction import Prediction
 
 commands = typer.Typer()
 _SHOWN_PATHS = 3
@@ -42,7 +42,7 @@ def predict(
 ) -> None:
     """Rank the answers to a query, with the paths behind each."""
     from ..runs.library import find_run
-    from ..runs.predictor import Predictor
+    from ..tasks.ranking.predictor import Predictor
 
     if any((relation, subject, object, time, explain, without, added)) == bool(queries):
         raise ChronopathError("Give either one query (--relation, with --subject or --object) or a file of --queries.")
@@ -50,7 +50,7 @@ def predict(
         raise ChronopathError(f"{out} exists already. Choose a new name." if queries else "--out goes with --queries.")
     predictor = Predictor(find_run(run))
     if queries:
-        from ..insight.forecasts import forecast_table
+        from ..report.forecasts import forecast_table
 
         _print_forecasts(forecast_table(predictor, queries, top or 3, options, from_one(snapshot)), out, json)
         return
@@ -63,7 +63,7 @@ def predict(
 
 
 def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> None:
-    from ..insight.tables import to_csv
+    from ..report.tables import to_csv
     from ..storage import write_atomically
 
     if out:
@@ -78,8 +78,8 @@ def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> 
 
 
 def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
-    from ..insight.rule_sentences import confidence_words
-    from ..insight.words import counted, fact_words, path_words, percent, rank_words
+    from ..report.rule_sentences import confidence_words
+    from ..report.words import counted, fact_words, path_words, percent, rank_words
 
     print(prediction.terms, *prediction.notes, sep="\n")
     for answer in prediction.answers:

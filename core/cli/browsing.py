@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..data.user.options import Options
+from ..data.importing.options import Options
 from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, print_json, print_table
 
@@ -27,7 +27,7 @@ def app(context: typer.Context) -> None:
 def datasets(json: Json = False) -> None:
     """List the benchmarks, with their credits and terms, and the imported data sets."""
     from ..data.catalogue import CATALOGUE
-    from ..data.user.shelf import stored_datasets
+    from ..data.library import stored_datasets
 
     listed = [
         {"name": each.name, "summary": each.summary, "available": each.available, "static": each.static}
@@ -69,7 +69,7 @@ def import_(
     options: Options,
 ) -> None:
     """Keep a file as a named data set, which the app and every command can then use."""
-    from ..data.user.shelf import open_dataset, store_dataset
+    from ..data.library import open_dataset, store_dataset
 
     dataset = open_dataset(path, options)
     print_reading(dataset.origin)
@@ -86,7 +86,7 @@ def _print_stats(figures: dict[str, Any]) -> None:
 @commands.command()
 def runs(json: Json = False) -> None:
     """List the runs, with their status and score."""
-    from ..runs.overview import overview
+    from ..report.overview import overview
 
     listed = overview()
     if json:
@@ -110,7 +110,7 @@ def delete(
     data: Annotated[bool, typer.Option("--data", help="Delete an imported data set.")] = False,
 ) -> None:
     """Delete a run or an imported data set. Nothing else is removed."""
-    from ..data.user.shelf import delete_dataset
+    from ..data.library import delete_dataset
     from ..runs.library import delete_run, find_run
 
     if data:

@@ -27,22 +27,22 @@ def export(
     json: Json = False,
 ) -> None:
     """Write a run's rules and results as tables. Given a query, write its explanation as one offline page."""
-    from ..insight.exports import run_tables
-    from ..insight.tables import answers_table, paths_table, to_csv, to_json, with_terms
+    from ..report.exports import run_tables
+    from ..report.tables import answers_table, paths_table, to_csv, to_json, with_terms
     from ..runs.library import find_run
 
     found, files = find_run(run), {}
     if any((subject, object, relation, time, explain, without, added)):
-        from ..drawing.page import explanation_page
-        from ..insight.focus import Focus
-        from ..runs.predictor import Predictor
+        from ..report.highlight import Highlight
+        from ..report.pictures.page import explanation_page
+        from ..tasks.ranking.predictor import Predictor
 
         predictor = Predictor(found)
         if relation is None:
             raise ChronopathError("To export an explanation, give --relation, and --subject or --object.")
         dataset, query = predictor.dataset, predictor.query(relation, time, subject, object)
         prediction = predictor.ask(query, 10, [explain] if explain else [], without, added, from_one(snapshot))
-        focus = Focus.on(prediction, dataset.entities.find(explain, "entity") if explain else -1)
+        focus = Highlight.on(prediction, dataset.entities.find(explain, "entity") if explain else -1)
         files["explanation.html"] = explanation_page(found, prediction, focus).encode()
         tables = {"answers": answers_table(dataset, prediction), "paths": paths_table(dataset, prediction.answers)}
         tables = {name: with_terms(table, prediction) for name, table in tables.items()}

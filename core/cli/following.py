@@ -7,14 +7,14 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from ..insight.progress import gaps_words
+from ..jobs.orders import Order
+from ..jobs.worker import finish
+from ..report.progress import gaps_words
 from ..runs.events import Event
 from ..runs.reporter import Listener
-from ..runs.results import breakdown, results, stored_transfer
 from ..runs.run import Run
-from ..runs.static.results import static_results
-from ..runs.update import Order
-from ..runs.worker import finish
+from ..tasks.pairs.results import static_results
+from ..tasks.ranking.results import breakdown, results, stored_transfer
 from .output import cell, print_json, print_table
 from .paths import print_static_results
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..data.user.options import DATE_READINGS, PERIODS, STEPS, Options
+from ..data.importing.options import DATE_READINGS, PERIODS, STEPS, Options
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -52,7 +52,7 @@ def reads_a_file(*, new_data: bool) -> Callable[[Command], Command]:
 def open_data(data: str, options: Options | None = None) -> "Dataset":
     """A download is announced with its credit and terms before it begins, and a file is described once read."""
     from ..data.catalogue import CATALOGUE
-    from ..data.user.shelf import is_known, open_dataset
+    from ..data.library import is_known, open_dataset
 
     if is_known(data) and Path(data).exists():
         print(f"Using the data set {data}. For the file or folder of that name, write ./{data}.", file=sys.stderr)

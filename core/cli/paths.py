@@ -23,7 +23,7 @@ def paths(
 ) -> None:
     """Find paths between two entities of a static graph, and say how well they support a relation."""
     from ..runs.library import find_run
-    from ..runs.static.explorer import Explorer
+    from ..tasks.pairs.explorer import Explorer
 
     explorer = Explorer(find_run(run))
     findings = explorer.explore(explorer.fact(source, relation, target), walks, top, seed)

@@ -23,7 +23,7 @@ def rules(
 ) -> None:
     """List the rules that a run's facts follow."""
     from ..runs.library import find_run
-    from ..runs.rules import listed_rules, why_no_rules
+    from ..tasks.rules import listed_rules, why_no_rules
 
     found = find_run(run)
     table, relations = listed_rules(found, from_one(snapshot), head, order), found.dataset.relations

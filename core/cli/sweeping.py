@@ -25,10 +25,10 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Run every combination in a grid, skipping what is finished, and print the mean and spread."""
-    from ..insight.sweep import render, summarise
+    from ..jobs.sweep.execute import execute
+    from ..jobs.sweep.plan import plan
+    from ..report.sweep import render, summarise
     from ..runs.library import runs_folder
-    from ..runs.sweep.execute import execute
-    from ..runs.sweep.plan import plan
 
     jobs, failed = plan(file, out or runs_folder(), seeds, device), {}
     print(f"The sweep has {len(jobs)} runs.", file=sys.stderr)
@@ -49,7 +49,7 @@ def sweep(
 def sweep_job(folder: Path, device: str, on_cluster: bool = False) -> None:
     if on_cluster and (cores := os.environ.get("SLURM_CPUS_PER_TASK")):  # Dask's nanny has set these to 1
         os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), cores))
+    from ..jobs.sweep.execute import do_job
     from ..runs.run import Run
-    from ..runs.sweep.execute import do_job
 
     do_job(Run(folder), device)

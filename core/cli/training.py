@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from ..data.user.options import Options
+from ..data.importing.options import Options
 from ..errors import ChronopathError
 from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, cell, print_json
@@ -54,8 +54,8 @@ def train(
 @commands.command()
 def resume(run: RunName, device: NewDevice = None, json: Json = False) -> None:
     """Continue a run from its last checkpoint. Of a finished run, print the results."""
+    from ..jobs.orders import Order
     from ..runs.library import find_run
-    from ..runs.update import Order
     from .following import follow
 
     follow(find_run(run), json, Order(device=device) if device else None)
@@ -73,9 +73,9 @@ def update(
     options: Options,
 ) -> None:
     """Add new facts as the next snapshot: score the model on them, then let it learn them."""
+    from ..jobs.orders import Order, prepare_update, update_outcome
     from ..runs.library import find_run
-    from ..runs.results import breakdown, results
-    from ..runs.update import Order, prepare_update, update_outcome
+    from ..tasks.ranking.results import breakdown, results
     from .following import carry_out, report
 
     found = find_run(run)
@@ -107,8 +107,8 @@ def _print_update(outcome: dict[str, Any]) -> None:
 @commands.command()
 def fill(run: RunName, device: NewDevice = None, json: Json = False) -> None:
     """Score the older cells of the matrix, which updates leave empty."""
+    from ..jobs.orders import Order
     from ..runs.library import find_run
-    from ..runs.update import Order
     from .following import follow
 
     follow(find_run(run), json, Order(fill=True, device=device))
@@ -117,7 +117,7 @@ def fill(run: RunName, device: NewDevice = None, json: Json = False) -> None:
 @commands.command()
 def undo(run: RunName, json: Json = False) -> None:
     """Take back the latest update, or discard one that did not finish."""
-    from ..runs import worker
+    from ..jobs import worker
     from ..runs.library import find_run
 
     removed = worker.undo(found := find_run(run))
@@ -141,8 +141,8 @@ def stop(run: RunName) -> None:
 
 @commands.command(hidden=True)
 def worker(folder: Path) -> None:
+    from ..jobs.worker import work
     from ..runs.run import Run
-    from ..runs.worker import work
 
     work(Run(folder))
 

@@ -9,7 +9,7 @@ from .dataset import Dataset
 from .demo import demo_world
 from .published import ICEWS05_15, ICEWS14, ICEWS18, YAGO, college_msg
 from .sources import Source, sources
-from .static import demo_static, fb15k237, named_triples, nell995, wn18rr
+from .undated import demo_static, fb15k237, named_triples, nell995, wn18rr
 
 
 @dataclass(frozen=True)

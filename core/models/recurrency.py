@@ -11,7 +11,7 @@ from ..graph.facts import OBJECT, RELATION, Edges, Floats, Ints, Query, ranges
 from ..graph.index import MAX_TIME, spans
 from ..graph.view import View
 from .answers import Path, Scores
-from .pairs import link_edges
+from .links import link_edges
 from .reasoner import Epoch, Lesson, Reasoner
 from .settings import ReasonerSettings
 

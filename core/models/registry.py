@@ -26,7 +26,7 @@ class Entry:
     def settings(self) -> type[Settings]:
         """From the model's package if it is in one, where they load without torch."""
         module, _, name = self.location.partition(":")
-        module = ".static.settings" if self.static else module.removesuffix(".model")
+        module = ".finders.settings" if self.static else module.removesuffix(".model")
         found: type[Settings] = getattr(import_module(module, __package__), name + "Settings")
         return found
 
@@ -45,16 +45,18 @@ _ENTRIES = (
     Entry("l-tero", ".baselines.tero:Tero", "LKGE's framework around TeRo's rotations in time"),
     Entry("transe", ".baselines.transe:TransE", "Plain fine-tuned TransE, which forgets"),
     Entry(
-        "tmapath", ".static.tmapath:TmaPath", "Pretrained Double DQN agents that walk from one entity to another", True
+        "tmapath", ".finders.tmapath:TmaPath", "Pretrained Double DQN agents that walk from one entity to another", True
     ),
-    Entry("deeppath", ".static.deeppath:DeepPath", "One agent that imitates a search, then learns by REINFORCE", True),
-    Entry("pra", ".static.baselines:Pra", "Path ranking: a regression on random walks along relation paths", True),
-    Entry("random-walker", ".static.baselines:RandomWalker", "Follows any relation that the entity has", True),
-    Entry("breadth-first", ".static.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker", True),
-    Entry("static-transe", ".static.baselines:TransE", "Relations as translations of vectors; no paths", True),
-    Entry("transh", ".static.projections:TransH", "TransE on a hyperplane for each relation; no paths", True, "pykeen"),
-    Entry("transr", ".static.projections:TransR", "TransE in a space for each relation; no paths", True, "pykeen"),
-    Entry("transd", ".static.projections:TransD", "TransE after a projection by both ends; no paths", True, "pykeen"),
+    Entry("deeppath", ".finders.deeppath:DeepPath", "One agent that imitates a search, then learns by REINFORCE", True),
+    Entry("pra", ".finders.baselines:Pra", "Path ranking: a regression on random walks along relation paths", True),
+    Entry("random-walker", ".finders.baselines:RandomWalker", "Follows any relation that the entity has", True),
+    Entry("breadth-first", ".finders.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker", True),
+    Entry("static-transe", ".finders.baselines:TransE", "Relations as translations of vectors; no paths", True),
+    Entry(
+        "transh", ".finders.projections:TransH", "TransE on a hyperplane for each relation; no paths", True, "pykeen"
+    ),
+    Entry("transr", ".finders.projections:TransR", "TransE in a space for each relation; no paths", True, "pykeen"),
+    Entry("transd", ".finders.projections:TransD", "TransE after a projection by both ends; no paths", True, "pykeen"),
 )
 MODELS = {entry.name: entry for entry in _ENTRIES}
 

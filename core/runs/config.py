@@ -12,11 +12,11 @@ from pydantic import BaseModel
 from ..data.dataset import Dataset
 from ..data.splits import Protocol
 from ..errors import ChronopathError
+from ..models.finders.settings import FinderSettings
 from ..models.registry import Entry, find_model
 from ..models.settings import Settings
-from ..models.static.settings import FinderSettings
 from ..storage import FORMAT_VERSION
-from .static.tasks import choose_tasks
+from ..tasks.pairs.relations import choose_tasks
 
 
 class RunConfig(BaseModel):

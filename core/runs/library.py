@@ -12,9 +12,9 @@ from filelock import FileLock
 
 from ..data.dataset import Dataset
 from ..errors import ChronopathError, NewerFormatError
+from ..jobs.failures import explained
 from ..storage import home, is_name, move, safe_name, user_path, write_atomically
 from .config import RunConfig
-from .failures import explained
 from .run import ACTIVE, Run
 
 _NAME = re.compile(r"\w(?:[\w .+=,-]{0,98}[\w+=-])?")

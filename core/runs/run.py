@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
+from ..data.addition import Addition, extended
 from ..data.dataset import Dataset
-from ..data.user.addition import Addition, extended
 from ..errors import ChronopathError, NewerFormatError
 from ..rules.counter import RuleCounter
 from ..rules.rule import RuleTable

@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from core.data.demo import PLANTED
-from core.insight.lesson import cases
-from core.runs.predictor import Predictor
-from pages.parts.explain.scene import query_address
+from core.tasks.ranking.predictor import Predictor
+from pages.explain.scene import query_address
+from pages.learn.cases import cases
 
 SELECTED = "[aria-selected=true]"
 

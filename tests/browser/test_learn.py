@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from core.data.demo import PLANTED
-from core.insight.lesson import cases
-from core.insight.words import when
+from core.report.words import when
+from pages.learn.cases import cases
 
 
 def test_each_step_has_something_to_try(tab, demo):

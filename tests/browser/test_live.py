@@ -10,11 +10,11 @@ from playwright.sync_api import expect
 
 from core.api import Model
 from core.data.catalogue import load_dataset
+from core.jobs.worker import launch
 from core.runs.config import configure
 from core.runs.library import create_run
-from core.runs.results import breakdown, results
 from core.runs.run import Run
-from core.runs.worker import launch
+from core.tasks.ranking.results import breakdown, results
 from tests.pages.runs import QUICK_STATIC
 
 LINES = "chart => chart.data.map(trace => trace.y.filter(value => value !== null))"

@@ -6,13 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from core.data.demo import PLANTED
-from core.drawing.neighbours import EXPANSION
-from core.drawing.page import explanation_page
-from core.insight.focus import Focus
-from core.insight.lesson import cases
-from core.insight.words import fact_words
-from core.runs.predictor import Predictor
-from pages.parts.explain.scene import fact_code, query_address
+from core.report.highlight import Highlight
+from core.report.pictures.neighbours import EXPANSION
+from core.report.pictures.page import explanation_page
+from core.report.words import fact_words
+from core.tasks.ranking.predictor import Predictor
+from pages.explain.scene import fact_code, query_address
+from pages.learn.cases import cases
 
 ON_SCREEN = "view.scene.nodes.map(({id}) => [id, view.network.canvasToDOM(view.network.getPosition(id))])"
 FACTS = """view.scene.lines.filter(line => line.stroke === stroke).flatMap(line => line.members)
@@ -208,22 +208,24 @@ def test_names_that_look_like_markup_stay_text(tab):
 
 def test_in_an_export_everything_can_be_clicked_and_the_chosen_answer_stays(tab, predictor, demo, prediction, tmp_path):
     chosen, page = prediction.answers[3], tab.page
-    html = explanation_page(predictor.run, prediction, Focus(chosen))
+    html = explanation_page(predictor.run, prediction, Highlight(chosen))
     (tmp_path / "page.html").write_text(html, encoding="utf-8")
     page.goto((tmp_path / "page.html").as_uri())
     reading, lanes, window = page.locator(".reading"), page.locator(".graph"), predictor.window
     expect(page.locator("body")).to_contain_text(prediction.condition)
     for row, answer in list(enumerate(prediction.answers))[::-1]:
         page.locator("#answers tbody tr").nth(row).click()
-        expect(reading).to_have_text(Focus(answer).reading(demo, prediction, window))
+        expect(reading).to_have_text(Highlight(answer).reading(demo, prediction, window))
         nodes = lanes.evaluate("graph => graph.data.nodes")
         assert demo.entities[chosen.entity] in [node["title"] for node in nodes if node["group"] == "end"]
         for number, path_row in enumerate(page.locator("#paths tbody tr").all(), 1):
             path_row.dispatch_event("click")
-            expect(reading).to_have_text(Focus.on(prediction, answer.entity, number).reading(demo, prediction, window))
+            expect(reading).to_have_text(
+                Highlight.on(prediction, answer.entity, number).reading(demo, prediction, window)
+            )
     for pick in [node["pick"] for node in nodes if "answer" in (node.get("pick") or {})]:
         lanes.evaluate("(graph, pick) => graph.onPick(pick)", pick)
-        expect(reading).to_have_text(Focus.on(prediction, **pick).reading(demo, prediction, window))
+        expect(reading).to_have_text(Highlight.on(prediction, **pick).reading(demo, prediction, window))
 
     page.get_by_role("tab", name="Network").click()
     drawn = Drawn(page)

@@ -6,7 +6,7 @@ import pytest
 from core.data.catalogue import CATALOGUE
 from core.data.splits import TEST, TRAIN, VALID
 from core.graph.facts import Fact
-from core.runs.prediction import named_fact
+from core.tasks.ranking.prediction import named_fact
 from tests.support import command_json
 
 

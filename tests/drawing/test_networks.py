@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from core.data.demo import PLANTED
-from core.drawing.merged import SELECTED_PATHS, prediction_network
-from core.drawing.neighbours import EXPANSION, Neighbours
 from core.graph.facts import Edge, Fact, Query
-from core.insight.focus import Focus
-from core.insight.history import visible_facts
-from core.insight.lesson import cases
-from core.runs.prediction import Answer, Prediction, Reason
-from core.runs.predictor import Predictor
+from core.report.highlight import Highlight
+from core.report.history import visible_facts
+from core.report.pictures.merged import SELECTED_PATHS, prediction_network
+from core.report.pictures.neighbours import EXPANSION, Neighbours
+from core.tasks.ranking.prediction import Answer, Prediction, Reason
+from core.tasks.ranking.predictor import Predictor
+from pages.learn.cases import cases
 from tests.support import random_dataset
 
 
@@ -70,7 +70,7 @@ def test_paths_share_their_entities_and_facts(demo):
         Answer(2, 2, 0.3, 0, (Reason(0.3, "link", paths[0].edges[:1], None, (0, 2)),), False),
     )
     prediction = Prediction(Query(0, 0, day + 1), 0, answers, ())
-    network = prediction_network(demo, prediction, Focus.on(prediction, 1, 1))
+    network = prediction_network(demo, prediction, Highlight.on(prediction, 1, 1))
     assert sorted((node.id, node.role) for node in network.nodes) == [(0, "start"), (1, "end"), (2, "end")]
     assert drawn_facts(demo, network.links) == [(0, 0, 2, day), (1, 1, 2, day), (1, 2, 0, day - 1), (1, 2, 0, day)]
     assert {(link.source, link.target): link.weight for link in network.links if link.lit} == pytest.approx(
@@ -86,6 +86,6 @@ def test_a_walkers_network_holds_its_paths_and_no_other_fact(trained, demo):
     predictor = Predictor(trained("walker"))
     for case in cases(demo, PLANTED[0])[:10]:
         prediction = predictor.predict(case.query)
-        drawn = set(drawn_facts(demo, prediction_network(demo, prediction, Focus.on(prediction)).links))
+        drawn = set(drawn_facts(demo, prediction_network(demo, prediction, Highlight.on(prediction)).links))
         assert drawn <= {edge.fact for answer in prediction.answers for path in answer.paths for edge in path.edges}
         assert drawn >= {edge.fact for path in prediction.answers[0].paths[:SELECTED_PATHS] for edge in path.edges}

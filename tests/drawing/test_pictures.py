@@ -5,15 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.data.demo import PLANTED
-from core.drawing.explanation import prediction_graph, prediction_picture
-from core.drawing.network import vis_data
-from core.drawing.railway import Hop, Lane, Stop, railway
-from core.drawing.training import run_curve, run_matrix
 from core.graph.facts import Edge, Query
-from core.insight.lesson import cases
-from core.runs.prediction import Answer, Prediction, Reason, named_fact
-from core.runs.predictor import Predictor
-from core.runs.results import results
+from core.report.pictures.explanation import prediction_graph, prediction_picture
+from core.report.pictures.lanes import Hop, Lane, Stop, railway
+from core.report.pictures.training import run_curve, run_matrix
+from core.report.pictures.vis import vis_data
+from core.tasks.ranking.prediction import Answer, Prediction, Reason, named_fact
+from core.tasks.ranking.predictor import Predictor
+from core.tasks.ranking.results import results
+from pages.learn.cases import cases
 
 WORDS = st.lists(st.text("abc", min_size=1, max_size=14), min_size=1, max_size=12).map(" ".join)
 HOPS = st.builds(Hop, WORDS, st.just("2014-12-25"), st.builds(Stop, WORDS))

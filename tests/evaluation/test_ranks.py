@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import ChronopathError
-from core.evaluation.breakdown import NOVELTY, by_kind, calibration, calibration_error, novelty
-from core.evaluation.metrics import Metrics, Transfer, mrr_interval
-from core.evaluation.ranks import Exam
 from core.graph.facts import as_edges
 from core.models.answers import Scores
-from core.runs.teaching import final_exam
+from core.tasks.ranking.breakdown import NOVELTY, by_kind, calibration, calibration_error, novelty
+from core.tasks.ranking.metrics import Metrics, Transfer, mrr_interval
+from core.tasks.ranking.ranks import Exam
+from core.tasks.ranking.teaching import final_exam
 from tests.support import random_dataset
 
 ENTITIES = 12

@@ -7,13 +7,13 @@ import pytest
 
 from core.data.dataset import assemble
 from core.data.splits import TRAIN
-from core.drawing.explanation import path_hops
 from core.graph.clock import Clock
 from core.graph.facts import Query
-from core.insight.focus import Focus
-from core.insight.words import answer_words, path_words
 from core.models.registry import MODELS
-from core.runs.predictor import Predictor
+from core.report.highlight import Highlight
+from core.report.pictures.explanation import path_hops
+from core.report.words import answer_words, path_words
+from core.tasks.ranking.predictor import Predictor
 from tests.support import train
 
 WINDOW, QUERIES = 5, 100
@@ -85,7 +85,7 @@ def number(pattern, words, default=0):
 def check_path(sight, dataset, answer, place):
     path, name = answer.paths[place - 1], dataset.entities[answer.entity]
     words = path_words(dataset, path)
-    named, hops = sight.named_in(words), path_hops(dataset, path.ends[0], answer, place, Focus(answer))
+    named, hops = sight.named_in(words), path_hops(dataset, path.ends[0], answer, place, Highlight(answer))
     for one, other in re.findall(rf"({NAME}) (?:is in the same group as|and) ({NAME})(?:,| are in)", words):
         assert group(one) == group(other)
     for other in re.findall(rf"deals with the group of ({NAME})", words):

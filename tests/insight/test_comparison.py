@@ -1,13 +1,13 @@
 from statistics import fmean, stdev
 
-from core.insight.comparison import arenas, differing_settings, scores_table
-from core.insight.paper import papers_figures
-from core.runs.results import results
+from core.report.comparison import comparisons, differing_settings, scores_table
+from core.report.paper import papers_figures
+from core.tasks.ranking.results import results
 
 
 def test_seeds_are_grouped_and_protocols_kept_apart(trained):
     seeds = [trained("awkward"), trained("awkward-again")]
-    completion, forecast = arenas([trained("walker"), seeds[0], trained("baseline"), seeds[1], seeds[1]])
+    completion, forecast = comparisons([trained("walker"), seeds[0], trained("baseline"), seeds[1], seeds[1]])
     assert (completion.protocol, forecast.protocol) == ("completion", "forecast")
     assert [group.label for group in completion.groups] == ["walker", "baseline"]
     scores = [results(run)["mrr"] for run in seeds]

@@ -2,8 +2,8 @@ import json
 
 import pandas as pd
 
-from core.runs.results import results
-from core.runs.rules import listed_rules
+from core.tasks.ranking.results import results
+from core.tasks.rules import listed_rules
 from tests.support import command, command_json
 
 

@@ -2,11 +2,11 @@ import re
 
 from core.data.demo import PLANTED
 from core.data.splits import TRAIN
-from core.drawing.files import asset
-from core.insight import lesson
-from core.insight.history import history
-from core.insight.rulebook import planted_signature
-from core.runs.rules import census
+from core.report.history import history
+from core.report.pictures.files import asset
+from core.report.rulebook import planted_signature
+from core.tasks.rules import census
+from pages.learn import cases as lesson
 
 
 def test_every_guess_at_every_query_is_judged_by_the_facts(demo):

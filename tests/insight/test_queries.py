@@ -3,10 +3,11 @@ import pytest
 
 from core.data.demo import PLANTED
 from core.graph.facts import OBJECT, SUBJECT, TIME
-from core.insight import lesson, starters
-from core.insight.focus import Focus, featured
-from core.insight.history import history
-from core.runs.predictor import Predictor
+from core.report.highlight import Highlight, featured
+from core.report.history import history
+from core.tasks.ranking.predictor import Predictor
+from pages.explain import starters
+from pages.learn import cases as lesson
 
 
 @pytest.fixture(scope="module")
@@ -40,14 +41,14 @@ def test_a_selection_is_always_drawn_and_lights_what_shares_it(predictor, demo):
     prediction = predictor.predict(lesson.cases(demo, PLANTED[0])[0].query)
     for answer in prediction.answers:
         for number, path in enumerate(answer.paths, 1):
-            focus = Focus.on(prediction, answer.entity, number)
+            focus = Highlight.on(prediction, answer.entity, number)
             assert number in dict(featured(prediction, focus))[answer]
             assert [each for each in answer.paths if focus.lights(answer, each)] == [path]
     best = prediction.answers[0]
-    on_fact = Focus.on(prediction, best.entity, 1, 1)
+    on_fact = Highlight.on(prediction, best.entity, 1, 1)
     through = [path for path in best.paths if best.paths[0].edges[0].fact in [edge.fact for edge in path.edges]]
     assert [path for path in best.paths if on_fact.lights(best, path)] == through
-    assert Focus.on(prediction, best.entity, 999, 7, 1) == Focus(best)
+    assert Highlight.on(prediction, best.entity, 999, 7, 1) == Highlight(best)
 
 
 def test_the_lessons_account_of_what_is_visible_is_the_protocols(demo):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.drawing.rules import Leads
-from core.insight import rulebook
+from core.report import rulebook
+from core.report.pictures.rules import Leads
 from core.rules.listing import RuleList
 from tests.rules.test_census import census_of
 

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 from core.graph.facts import Edge
-from core.insight.static import path_steps, stretches, verdict, walk_table
-from core.runs.static.explorer import Explorer
+from core.report.findings import path_steps, stretches, verdict, walk_table
+from core.tasks.pairs.explorer import Explorer
 
 
 def findings_of(run):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.insight.tables import matrix_table, table_data, to_csv, to_json
+from core.report.tables import matrix_table, table_data, to_csv, to_json
 
 
 def read_back(table):

@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 
 from core.api import Model, read
-from core.drawing.comparison import transfers_chart
-from core.drawing.training import run_transfer
-from core.insight.comparison import arenas, each_seed, scores_table, seeds_table
-from core.insight.progress import gaps_words, matrix_so_far, transfer_table
-from core.insight.sweep import headline_by_fact
-from core.insight.tables import to_csv
-from core.runs.results import results, stored_transfer
+from core.report.comparison import comparisons, each_seed, scores_table, seeds_table
+from core.report.pictures.comparison import transfers_chart
+from core.report.pictures.training import run_transfer
+from core.report.progress import gaps_words, matrix_so_far, transfer_table
+from core.report.sweep import headline_by_fact
+from core.report.tables import to_csv
 from core.runs.run import Run
+from core.tasks.ranking.results import results, stored_transfer
 from tests.support import train
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # that these logs are small
@@ -68,19 +68,19 @@ def test_the_same_facts_are_told_by_their_content(run_on):
     plain = run_on("plain", update=NEW)
     reordered = run_on("renamed", OLD[::-1], pd.concat([OLD, NEW])[::-1], seed=1)
     other = run_on("other", update=log(21, 8, seed=1), seed=2)  # the same dates and count
-    same, apart = arenas([plain, reordered, other])
-    assert [[run.name for run in arena.runs] for arena in (same, apart)] == [["renamed", "plain"], ["other"]]
+    same, apart = comparisons([plain, reordered, other])
+    assert [[run.name for run in comparison.runs] for comparison in (same, apart)] == [["renamed", "plain"], ["other"]]
     assert len(same.groups) == 1
 
 
 def test_a_filled_seed_is_not_averaged_with_an_unfilled_one(run_on):
     first, second = (run_on(f"seed{seed}", update=NEW, seed=seed) for seed in (0, 1))
     Model(first).resume(fill=True)
-    table = scores_table(arenas([first, second])[0], ["mrr", "bwt"]).set_index("run")["bwt"]
+    table = scores_table(comparisons([first, second])[0], ["mrr", "bwt"]).set_index("run")["bwt"]
     assert table.dropna().to_dict() == {"seed0": f"{results(first)['bwt']:.3f}"}
     assert "seed1 (matrix not filled)" in table
     Model(second).resume(fill=True)
-    assert [group.label for group in arenas([first, second])[0].groups] == ["seed0 (2 seeds)"]
+    assert [group.label for group in comparisons([first, second])[0].groups] == ["seed0 (2 seeds)"]
 
 
 def test_after_a_two_day_update_bwt_waits_for_the_new_model(run_on):
@@ -100,18 +100,18 @@ def test_a_stopped_run_shows_only_what_it_stored(trained, tmp_path):
         events.write("\n" + json.dumps({"kind": "stopped", "time": 0}))
     matrix = matrix_so_far(run, run.events())
     assert matrix[4][5] is None and matrix[5] == [None] * 6
-    assert arenas([run])[0].groups[0].mean("fwt") == transfer_table(run)["fwt"].iloc[-1]
+    assert comparisons([run])[0].groups[0].mean("fwt") == transfer_table(run)["fwt"].iloc[-1]
 
 
 def test_downloads_hold_each_seeds_numbers_and_the_chart_their_mean(trained):
-    (arena,) = arenas([trained("awkward"), trained("awkward-again")])
-    saved = pd.read_csv(io.BytesIO(to_csv(seeds_table(arena, ["mrr", "bwt"]))))
+    (comparison,) = comparisons([trained("awkward"), trained("awkward-again")])
+    saved = pd.read_csv(io.BytesIO(to_csv(seeds_table(comparison, ["mrr", "bwt"]))))
     assert saved[["seed", "mrr", "bwt", "recurrency_mrr"]].to_numpy().tolist() == [
         [run.config.seed, (figures := results(run))["mrr"], figures["bwt"], figures["recurrency"]["mrr"]]
-        for run in arena.runs
+        for run in comparison.runs
     ]
-    means = each_seed(arena, transfer_table).groupby("snapshot")["mrr"].mean()
-    assert list(transfers_chart(arena).data[1].y) == pytest.approx(means.tolist())
+    means = each_seed(comparison, transfer_table).groupby("snapshot")["mrr"].mean()
+    assert list(transfers_chart(comparison).data[1].y) == pytest.approx(means.tolist())
 
 
 @pytest.mark.parametrize("names", [["baseline"], ["awkward", "awkward-again"]])

@@ -1,8 +1,8 @@
 import pytest
 
 from core.graph.facts import Edge, Query
-from core.insight.rule_sentences import rule_words
-from core.insight.words import chain_words, percent, question
+from core.report.rule_sentences import rule_words
+from core.report.words import chain_words, percent, question
 
 
 def test_an_inverse_edge_reads_as_the_fact_that_it_is(demo):

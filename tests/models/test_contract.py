@@ -11,12 +11,12 @@ import torch
 
 from core.data.dataset import assemble
 from core.data.splits import TEST, TRAIN
-from core.evaluation.metrics import Metrics
 from core.graph.clock import Clock
 from core.graph.facts import Query, as_queries
 from core.models.registry import MODELS
-from core.runs.teaching import final_exam, make_lesson, sit
 from core.storage import ROOT
+from core.tasks.ranking.metrics import Metrics
+from core.tasks.ranking.teaching import final_exam, make_lesson, rank_answers
 from tests.support import random_dataset
 
 CPU = torch.device("cpu")
@@ -129,7 +129,7 @@ def test_facts_mirrored_on_the_same_day_give_a_forecast_nothing(name):
     facts = np.concatenate([facts, facts[:, [2, 1, 0, 3]] + [0, 1, 0, 0]])
     entities = [f"role {i % 5} (group {i // 5})" for i in range(50)]
     dataset = assemble("mirror", facts, entities, ["visits", "hosts"], Clock("step"), protocol="forecast", window=4)
-    ranks = sit(fit(create(name, epochs=2), dataset), dataset.view(0), final_exam(dataset, 0)).rank
+    ranks = rank_answers(fit(create(name, epochs=2), dataset), dataset.view(0), final_exam(dataset, 0)).rank
     assert Metrics.of(ranks).mrr < np.mean(1 / np.arange(1, 51)) + 0.03
 
 

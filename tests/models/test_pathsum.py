@@ -18,7 +18,7 @@ from core.models.pathsum.model import PathSum
 from core.models.pathsum.ruled import Guides
 from core.models.pathsum.shortlist import new_tallies
 from core.rules.rule import NO_STEP
-from core.runs.teaching import make_lesson
+from core.tasks.ranking.teaching import make_lesson
 from tests.support import random_dataset
 
 

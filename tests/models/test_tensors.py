@@ -14,7 +14,7 @@ from core.graph.facts import as_queries
 from core.models import tensors
 from core.models.adam import Adam
 from core.models.threads import ahead
-from core.runs.teaching import make_lesson
+from core.tasks.ranking.teaching import make_lesson
 from tests.models.test_contract import assert_same, create, dense, fit
 from tests.support import random_dataset
 

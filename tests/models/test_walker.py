@@ -14,7 +14,7 @@ from core.models.walker.actions import FIRST_RELATION, WAIT, Moves
 from core.models.walker.agent import reinforce_objective, sample
 from core.models.walker.model import Walker
 from core.models.walker.policy import Candidates, Memory, Policy
-from core.runs.teaching import make_lesson
+from core.tasks.ranking.teaching import make_lesson
 from tests.support import random_dataset
 
 CPU = torch.device("cpu")

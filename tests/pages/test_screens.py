@@ -9,7 +9,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.storage import ROOT
-from pages.parts.url import script
+from pages.shared.url import script
 from tests.pages.runs import RECIPES, install
 
 QUESTIONS = {
@@ -25,7 +25,7 @@ QUESTIONS = {
 
 
 def visit(screen, **parameters):
-    app = AppTest.from_string("from pages.parts.shell import shell\nshell()", default_timeout=120).run()
+    app = AppTest.from_string("from pages.shared.shell import shell\nshell()", default_timeout=120).run()
     app.switch_page(str(script(screen))).query_params.update(parameters)
     app.run()
     assert not app.exception
@@ -102,7 +102,7 @@ def test_broken_runs_say_what_is_wrong_and_hide_no_other(runs):
 
 def test_the_form_passes_changed_settings_and_refuses_bad_ones(home, monkeypatch):
     started = []
-    monkeypatch.setattr("core.runs.worker.launch", started.append)
+    monkeypatch.setattr("core.jobs.worker.launch", started.append)
     app = visit("train", model="walker")
 
     def submit(epochs):
@@ -116,7 +116,7 @@ def test_the_form_passes_changed_settings_and_refuses_bad_ones(home, monkeypatch
 
 
 def test_a_static_run_learns_the_chosen_relations(monkeypatch):
-    monkeypatch.setattr("core.runs.worker.launch", (started := []).append)
+    monkeypatch.setattr("core.jobs.worker.launch", (started := []).append)
     app = visit("train", data="demo-static")
     app.multiselect[0].set_value(["raids", "thanks"])
     next(button for button in app.button if button.label == "Start training").click().run()
@@ -124,7 +124,7 @@ def test_a_static_run_learns_the_chosen_relations(monkeypatch):
 
 
 def test_import_and_train_in_one_click(monkeypatch, tmp_path):
-    monkeypatch.setattr("core.runs.worker.launch", (started := []).append)
+    monkeypatch.setattr("core.jobs.worker.launch", (started := []).append)
     rows = [f"a{day % 3},pays,b{day % 4},2024-01-{day:02}" for day in range(1, 29)]
     (tmp_path / "ledger.csv").write_text("\n".join(["subject,relation,object,time", *rows]))
     app = visit("data", **{"import": "file"})
@@ -138,5 +138,7 @@ def test_import_and_train_in_one_click(monkeypatch, tmp_path):
 
 
 def test_the_first_screen_loads_nothing_heavy():
-    code = "import app, runpy, sys; runpy.run_path('pages/start.py'); print({'torch', 'numba'} & set(sys.modules))"
+    code = (
+        "import app, runpy, sys; runpy.run_path('pages/start/start.py'); print({'torch', 'numba'} & set(sys.modules))"
+    )
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stdout == "set()\n"

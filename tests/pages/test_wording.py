@@ -4,7 +4,7 @@ import re
 import pytest
 
 from core.storage import ROOT
-from pages.parts.wording import in_app_words
+from pages.shared.wording import in_app_words
 from tests.pages.test_screens import problems, visit
 
 COMMAND_LINE = re.compile(r"(?<![\w-])--[a-z]|`[a-z]+\b[^`]*`|\b[Tt]he command\b")

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
+from core.jobs.orders import Order, prepare_update
+from core.jobs.worker import work
 from core.models.adam import Adam
 from core.runs import reporter
 from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
-from core.runs.update import Order, prepare_update
-from core.runs.worker import work
 from tests.reliability.runs import KILLS, QUICK
 from tests.user.logs import log, read, upload
 

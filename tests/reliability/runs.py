@@ -6,7 +6,7 @@ import os
 import time
 
 from core.models.registry import MODELS
-from core.runs.results import results
+from core.tasks.ranking.results import results
 
 QUICK = {
     "walker": {"dimension": 4, "epochs": 1, "min_updates": 2, "beam": 5, "actions": 6, "validation_queries": 20},

@@ -3,11 +3,11 @@ import zipfile
 
 import pytest
 
-from core.runs.results import breakdown, missing_cells
+from core.jobs.orders import Order, prepare_update
+from core.jobs.worker import work
 from core.runs.run import Run
-from core.runs.update import Order, prepare_update
-from core.runs.worker import work
 from core.storage import FORMAT_VERSION, ROOT
+from core.tasks.ranking.results import breakdown, missing_cells
 from tests.fixtures.make import observed
 from tests.user.logs import log, upload
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from core.jobs.worker import work
 from core.runs.run import Run
-from core.runs.worker import work
 from core.storage import ROOT
 from tests.reliability.runs import KILLS, QUICK, contents, figures
 

@@ -14,8 +14,8 @@ from streamlit import net_util
 
 from core import api
 from core.errors import ChronopathError
+from core.jobs.sweep.plan import plan
 from core.runs.run import Run
-from core.runs.sweep.plan import plan
 from core.storage import ROOT
 from tests.support import command_json
 from tests.user.logs import log, read, text
@@ -80,7 +80,7 @@ def test_a_job_on_a_cluster_uses_the_cores_that_slurm_gave_it():
     program = """
 from core.cli.sweeping import sweep_job
 import os, pathlib, sys, types
-sys.modules["core.runs.sweep.execute"] = types.SimpleNamespace(do_job=lambda *_: print(os.environ["OMP_NUM_THREADS"]))
+sys.modules["core.jobs.sweep.execute"] = types.SimpleNamespace(do_job=lambda *_: print(os.environ["OMP_NUM_THREADS"]))
 sweep_job(pathlib.Path("."), "cpu", on_cluster=True)
 """
     variables = os.environ | {"OMP_NUM_THREADS": "1", "SLURM_CPUS_PER_TASK": "4"}

@@ -10,15 +10,15 @@ from filelock import FileLock
 
 from core.api import open_run
 from core.errors import ChronopathError
-from core.runs import lifelong
+from core.jobs.orders import Order, prepare_update
+from core.jobs.worker import launch, start_run, undo, work
+from core.report.overview import describe, overview
 from core.runs.config import configure
 from core.runs.library import create_run, delete_run, find_run, list_runs, rename_run, renamed_to, save_config
-from core.runs.overview import describe, overview
-from core.runs.predictor import Predictor
-from core.runs.results import results
 from core.runs.run import ACTIVE, Run
-from core.runs.update import Order, prepare_update
-from core.runs.worker import launch, start_run, undo, work
+from core.tasks.ranking import loop as lifelong
+from core.tasks.ranking.predictor import Predictor
+from core.tasks.ranking.results import results
 from tests.reliability.runs import QUICK, contents, figures, fill_the_disk, wait_for
 from tests.support import train
 from tests.user.logs import log, read, upload

@@ -15,15 +15,15 @@ from hypothesis import strategies as st
 from core.data.dataset import assemble
 from core.errors import ChronopathError
 from core.graph.clock import Clock
-from core.insight.rule_sentences import record_words, rule_words
-from core.insight.rulebook import by_pattern, group_table, rules_table
+from core.jobs.orders import Order, prepare_update
+from core.jobs.worker import work
+from core.report.rule_sentences import record_words, rule_words
+from core.report.rulebook import by_pattern, group_table, rules_table
 from core.rules.census import Census
 from core.rules.rule import wilson
-from core.runs.rules import listed_rules
 from core.runs.run import Run
-from core.runs.update import Order, prepare_update
-from core.runs.worker import work
 from core.storage import ROOT
+from core.tasks.rules import listed_rules
 from tests.rules.test_counting import bodies, brute_force, protocols
 from tests.support import random_dataset, train
 from tests.user.logs import read, upload

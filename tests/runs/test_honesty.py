@@ -12,10 +12,10 @@ from core.graph.facts import Fact, Query
 from core.models.answers import Scores
 from core.models.calibration import Calibration
 from core.models.registry import MODELS
-from core.runs.predictor import Predictor
-from core.runs.results import load_ranks
-from core.runs.teaching import load_model
-from core.runs.terms import condition_of
+from core.tasks.ranking.predictor import Predictor
+from core.tasks.ranking.results import load_ranks
+from core.tasks.ranking.teaching import load_model
+from core.tasks.ranking.terms import condition_of
 from tests.support import random_dataset, train
 
 QUICK = {"epochs": 1, "dimension": 8, "min_updates": 0, "min_queries": 0, "beam": 20}

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from core.data.splits import TEST
-from core.drawing.page import explanation_page
 from core.errors import ChronopathError
 from core.graph.facts import Query
-from core.insight.history import history
-from core.runs.predictor import Predictor
-from core.runs.results import breakdown, load_ranks, results
-from core.runs.rules import census, listed_rules
+from core.report.history import history
+from core.report.pictures.page import explanation_page
+from core.tasks.ranking.predictor import Predictor
+from core.tasks.ranking.results import breakdown, load_ranks, results
+from core.tasks.rules import census, listed_rules
 from tests.support import command_json, train
 
 QUICK = {"walker": {"epochs": 1, "min_updates": 0, "beam": 20}, "pathsum": {"epochs": 1, "min_queries": 0}}

@@ -11,10 +11,10 @@ import pytest
 from scipy import stats
 
 from core.errors import ChronopathError
-from core.insight.comparison import arenas
-from core.insight.sweep import paired_p, render
+from core.jobs.sweep.plan import plan
+from core.report.comparison import comparisons
+from core.report.sweep import paired_p, render
 from core.runs.run import Run
-from core.runs.sweep.plan import plan
 from core.storage import ROOT
 from tests.support import command, command_json
 
@@ -52,8 +52,8 @@ def test_compare_groups_a_sweeps_seeds_and_names_them_by_what_sets_them_apart(lo
     (file := tmp_path / "wider.toml").write_text(GRID.replace("[8]", "[10]").partition("\n\n[[")[0])
     command_json("sweep", file, "--out", tmp_path / "runs", "--seeds", 1)
     found = [Run(path.parent) for folder in (runs, tmp_path / "runs") for path in folder.glob("demo*/snapshots")]
-    (arena,) = arenas(found)
-    labels = sorted(group.label for group in arena.groups)
+    (comparison,) = comparisons(found)
+    labels = sorted(group.label for group in comparison.groups)
     assert labels == ["recurrency", "transe dimension=10", "transe dimension=8 (2 seeds)"]
 
 

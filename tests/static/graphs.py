@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from core.data.static import static_dataset
+from core.data.undated import static_dataset
+from core.models.finders.task import Task
 from core.models.registry import MODELS
-from core.models.static.task import Task
 
 CPU = torch.device("cpu")
 FINDERS = [entry.name for entry in MODELS.values() if entry.static]

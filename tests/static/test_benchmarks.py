@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from core.data.splits import TEST
-from core.evaluation.static import PairExam
 from core.runs.config import configure
-from core.runs.static.tasks import choose_tasks
+from core.tasks.pairs.exam import PairExam
+from core.tasks.pairs.relations import choose_tasks
 
 
 @pytest.mark.parametrize(

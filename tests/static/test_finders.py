@@ -5,15 +5,15 @@ import pytest
 import torch
 
 from core.data.splits import TRAIN
-from core.evaluation.static import PairExam
+from core.models.finders import vectors
+from core.models.finders.environment import Environment
+from core.models.finders.network import QNetwork, double_dqn_target
+from core.models.finders.replay import LocalAgents
+from core.models.finders.settings import TmaPathSettings
 from core.models.registry import MODELS
-from core.models.static import vectors
-from core.models.static.environment import Environment
-from core.models.static.network import QNetwork, double_dqn_target
-from core.models.static.replay import LocalAgents
-from core.models.static.settings import TmaPathSettings
-from core.runs.rules import listed_rules
-from core.runs.static.results import phases, static_results
+from core.tasks.pairs.exam import PairExam
+from core.tasks.pairs.results import phases, static_results
+from core.tasks.rules import listed_rules
 from tests.static.graphs import CPU, FINDERS, fitted, random_graph, task_of
 from tests.support import lacking
 

@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 
 from core.data.splits import TRAIN
-from core.data.static import static_dataset
+from core.data.undated import static_dataset
 from core.errors import ChronopathError
+from core.jobs.worker import work
+from core.report.overview import describe
 from core.runs.config import configure
 from core.runs.library import create_run
-from core.runs.overview import describe
-from core.runs.rules import listed_rules, why_no_rules
 from core.runs.run import Run
-from core.runs.static.explorer import Explorer
-from core.runs.static.results import phases, static_results
-from core.runs.static.tasks import choose_tasks
-from core.runs.worker import work
 from core.storage import load_arrays
+from core.tasks.pairs.explorer import Explorer
+from core.tasks.pairs.relations import choose_tasks
+from core.tasks.pairs.results import phases, static_results
+from core.tasks.rules import listed_rules, why_no_rules
 from tests.static.graphs import random_graph, tiny
 from tests.support import command, command_json, train
 

@@ -8,11 +8,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.data.static import static_dataset
-from core.models.static.bodies import chain, connects
-from core.models.static.environment import Environment
-from core.models.static.search import shortest_walks
-from core.models.static.walks import Walks
+from core.data.undated import static_dataset
+from core.models.finders.bodies import chain, connects
+from core.models.finders.environment import Environment
+from core.models.finders.search import shortest_walks
+from core.models.finders.walks import Walks
 from core.rules.rule import NO_STEP
 from tests.static.graphs import CPU, edge_set, fitted, random_graph, task_of
 

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from core.data.user.files import File
-from core.data.user.importing import import_data
-from core.data.user.options import Options
+from core.data.importing.files import File
+from core.data.importing.importer import import_data
+from core.data.importing.options import Options
 
 HEADER = ["subject", "relation", "object", "date"]
 ROWS = [

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from core.data.dataset import Dataset
-from core.data.user.importing import import_data
-from core.data.user.merging import read_addition
-from core.data.user.options import Options
+from core.data.importing.importer import import_data
+from core.data.importing.merging import read_addition
+from core.data.importing.options import Options
 from core.errors import ChronopathError
 from core.graph.clock import Clock
-from core.runs.results import results
+from core.tasks.ranking.results import results
 from tests.support import train
 from tests.user.logs import HEADER, log, named, read, upload
 

@@ -5,15 +5,15 @@ import re
 import numpy as np
 import pytest
 
-from core.data.user.layout import UnsettledError
-from core.data.user.merging import read_addition
-from core.data.user.options import Options
-from core.data.user.queries import read_questions
+from core.data.importing.layout import UnsettledError
+from core.data.importing.merging import read_addition
+from core.data.importing.options import Options
+from core.data.importing.queries import read_questions
 from core.errors import ChronopathError
 from core.graph.names import LINKS_TO
-from core.insight.forecasts import forecast_table
-from core.runs.predictor import Predictor
+from core.report.forecasts import forecast_table
 from core.storage import benchmark_folder
+from core.tasks.ranking.predictor import Predictor
 from tests.support import train
 from tests.user.logs import named, read, text, upload
 

@@ -8,9 +8,9 @@ import pytest
 
 from core.api import Model
 from core.data.splits import TEST, TRAIN
-from core.runs import held_out
-from core.runs.results import results
 from core.runs.run import Run
+from core.tasks.ranking import held_out
+from core.tasks.ranking.results import results
 from tests.reliability.runs import QUICK, contents
 from tests.support import random_dataset, train
 from tests.user.logs import log, read, upload

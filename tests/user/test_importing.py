@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from core.data.importing.importer import import_data
+from core.data.importing.options import Options
+from core.data.library import delete_dataset, open_dataset, store_dataset, stored_datasets
 from core.data.splits import TEST, TRAIN, VALID
-from core.data.user.importing import import_data
-from core.data.user.options import Options
-from core.data.user.shelf import delete_dataset, open_dataset, store_dataset, stored_datasets
 from core.errors import ChronopathError
 from core.graph.facts import TIME
 from core.storage import benchmark_folder

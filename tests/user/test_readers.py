@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.data.user import limits
-from core.data.user.importing import import_data
-from core.data.user.options import Options
+from core.data.importing import limits
+from core.data.importing.importer import import_data
+from core.data.importing.options import Options
 from core.errors import ChronopathError
 from tests.user.logs import HEADER, ROWS, log, named, read, text, upload
 

@@ -9,8 +9,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from core.data.importing.importer import import_data
 from core.data.splits import TEST
-from core.data.user.importing import import_data
 from core.errors import ChronopathError
 from core.graph.names import LINKS_TO, Names
 from tests.user.logs import HEADER, named, read, text, upload

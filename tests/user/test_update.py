@@ -8,15 +8,15 @@ import torch
 from core.api import Model
 from core.data.splits import TEST, TRAIN
 from core.errors import ChronopathError
-from core.evaluation.metrics import Metrics
-from core.insight.forecasts import forecast_table
+from core.jobs.orders import Order, prepare_update
+from core.jobs.worker import undo, work
 from core.models.walker.encoder import Context
-from core.runs import lifelong
-from core.runs.predictor import Predictor
-from core.runs.results import breakdown, missing_cells, results
+from core.report.forecasts import forecast_table
 from core.runs.run import Run
-from core.runs.update import Order, prepare_update
-from core.runs.worker import undo, work
+from core.tasks.ranking import loop as lifelong
+from core.tasks.ranking.metrics import Metrics
+from core.tasks.ranking.predictor import Predictor
+from core.tasks.ranking.results import breakdown, missing_cells, results
 from tests.reliability.runs import DATED_MODELS, contents, fill_the_disk, quick
 from tests.support import command, command_json, train
 from tests.user.logs import HEADER, log, named, read, text, upload

@@ -13,7 +13,7 @@ from ...graph.view import View
 from ...rules.mining import mine_rules
 from ...rules.rule import NO_STEP
 from ..answers import Path, Scores
-from ..pairs import NO_RETURN, counts_as_answer
+from ..links import NO_RETURN, counts_as_answer
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..settings import ReasonerSettings
 

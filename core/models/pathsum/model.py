@@ -14,7 +14,7 @@ from ...graph.view import View
 from ...rules.mining import mine_rules
 from ..adam import Adam
 from ..answers import Path, Scores
-from ..pairs import edges_between
+from ..links import edges_between
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..threads import ahead, shared_out, single_threaded, usable_threads
 from . import PathSumSettings

@@ -9,7 +9,7 @@ from ...graph.index import MAX_TIME, Index, span
 from ...graph.view import View
 from ...rules.rule import NO_STEP
 from ..answers import Path
-from ..pairs import link_edges
+from ..links import link_edges
 from .evidence import Evidence
 from .history import History
 from .ruled import LONGEST

@@ -15,7 +15,7 @@ from ...graph.index import MAX_TIME, span
 from ...graph.view import View
 from ..adam import Adam
 from ..answers import Path, Scores, SearchState
-from ..pairs import NO_RETURN, counts_as_answer, edges_between
+from ..links import NO_RETURN, counts_as_answer, edges_between
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..tensors import compact, lookup
 from ..threads import shared_out

@@ -1,0 +1,1 @@
+"""Work on runs: requests, the worker and its queue, updates and sweeps."""

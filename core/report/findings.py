@@ -1,0 +1,132 @@
+"""A static run's findings, phases and results, in words and tables."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..runs.events import Event
+from ..tasks.pairs.findings import Findings, FoundPath, Option, Step
+from .rule_sentences import rule_words
+from .words import chain_words, directed, fact_words
+
+SCORES = ("success_rate", "fact_map", "link_mrr")
+_RECORDED = {
+    "train": "It is a training fact.",
+    "valid": "The data records it, held out for validation.",
+    "test": "The data records it, held out for the test.",
+    None: "The data does not record it.",
+}
+
+
+def supporting_rules(findings: Findings) -> list[FoundPath]:
+    """A rule that does no better than having no evidence supports nothing."""
+    floor = findings.base_rate
+    return [path for path in findings.rules if floor is None or (path.weight or 0) > floor]
+
+
+def paths_to_show(findings: Findings) -> list[FoundPath]:
+    """What the walks found, after the best chains that support the fact but that no walk happened to take."""
+    walked = {path.rule.body for path in findings.paths}
+    return [*(path for path in supporting_rules(findings)[:2] if path.rule.body not in walked), *findings.paths]
+
+
+def verdict(dataset: Dataset, findings: Findings) -> str:
+    claim, rules = fact_words(dataset, findings.fact), supporting_rules(findings)
+    if findings.base_rate is None:
+        score = f"score {findings.support:.2f}, which only ranks it among other pairs"
+    elif rules:
+        score = (
+            f"score {findings.support:.2f}, against {findings.base_rate:.2f} with no evidence. "
+            f"It rests on the rule: {rule_words(dataset, rules[0].rule.head, rules[0].rule.body)}"
+        )
+    elif findings.support < findings.base_rate:
+        score = (
+            f"score {findings.support:.2f}, below the {findings.base_rate:.2f} of a pair with no evidence. "
+            "The only learned rules that connect the two did worse than chance in training"
+        )
+    else:
+        score = f"no learned rule supports this, so it has the score of a pair with no evidence, {findings.support:.2f}"
+    return f"{claim}: {score}. {_RECORDED[findings.recorded]}"
+
+
+def found_table(dataset: Dataset, paths: Sequence[FoundPath]) -> pd.DataFrame:
+    rows = [
+        (chain_words(dataset, path.edges), len(path.edges), path.walks, path.weight, path.rule.confidence)
+        for path in paths
+    ]
+    return pd.DataFrame(rows, columns=["path", "hops", "walks", "support", "confidence"])
+
+
+def option_words(dataset: Dataset, step: Step, option: Option, reached: str = "…") -> str:
+    here = dataset.entities[step.entity]
+    return "Stop" if option.relation is None else directed(dataset, here, option.relation, reached)
+
+
+def path_steps(steps: Sequence[Step]) -> list[int]:
+    """The places of the steps that are left when a walk's loops are erased: its last departure from each entity."""
+    visits = [steps[0].entity, *(step.reached for step in steps)]
+    last_visit = {entity: place for place, entity in enumerate(visits)}
+    kept, place = [], last_visit[visits[0]]
+    while place < len(steps):
+        kept.append(place)
+        place = last_visit[visits[place + 1]]
+    return kept
+
+
+def stretches(steps: Sequence[Step]) -> dict[range, int | None]:
+    """A walk's steps in runs: each hop of its path with its number, and the detours between them."""
+    kept = path_steps(steps)
+    cuts = sorted({0, *kept, *(place + 1 for place in kept), len(steps)})
+    return {range(first, stop): kept.index(first) + 1 if first in kept else None for first, stop in pairwise(cuts)}
+
+
+def walk_table(dataset: Dataset, steps: Sequence[Step]) -> pd.DataFrame:
+    """One row for each of its `stretches`."""
+
+    def row(places: range, hop: int | None) -> tuple[str, str, str]:
+        first, names = steps[places[0]], dataset.entities
+        numbers = f"{places.start + 1}" + f" to {places.stop}" * (len(places) > 1)
+        if hop:
+            return numbers, option_words(dataset, first, first.chosen, names[first.reached]), f"hop {hop}"
+        if any(steps[place].reached != first.entity for place in places):
+            return numbers, f"A loop of {len(places)} steps, from {names[first.entity]} and back", "erased"
+        return numbers, f"It stays at {names[first.entity]}", "erased"
+
+    return pd.DataFrame([row(*each) for each in stretches(steps).items()], columns=["steps", "move", "in the path"])
+
+
+def step_words(dataset: Dataset, step: Step) -> str:
+    chosen, here = step.chosen, dataset.entities[step.entity]
+    if chosen.relation is None:
+        return f"At {here} it chose to stop."
+    if not chosen.valid:
+        return f"At {here} it tried “{dataset.relations[chosen.relation // 2]}”, which leads nowhere, and lost a step."
+    crossed = directed(dataset, here, chosen.relation, dataset.entities[step.reached])
+    return f"At {here} it crossed: {crossed}."
+
+
+def options_table(dataset: Dataset, step: Step, value_name: str | None) -> pd.DataFrame:
+    rows = [(option_words(dataset, step, each), each.value, each.valid, each.chosen) for each in step.options]
+    table = pd.DataFrame(rows, columns=["action", value_name or "value", "leads somewhere", "chosen"])
+    return table.dropna(axis=1, how="all")
+
+
+def phase_table(events: Sequence[Event], phase: str, task: str | None = None) -> pd.DataFrame:
+    """One row an epoch, from `phases`. Each local agent's success has a column of its own."""
+    return pd.DataFrame(
+        {key: value for key, value in event.items() if key not in ("kind", "time", "phase", "task", "agents")}
+        | {f"agent {number}": success for number, success in enumerate(event.get("agents", ()), 1)}
+        for event in events
+        if event["phase"] == phase and event["task"] in (task, None)
+    )
+
+
+def tasks_table(figures: dict[str, Any]) -> pd.DataFrame:
+    """Each task of `static_results`, then their mean, and chance."""
+    keys = ("test_pairs", "ceiling", "success_rate", "valid_steps", "fact_map", "link_mrr", "link_hits10")
+    rows = [*figures["tasks"], figures | {"task": "Mean over tasks"}]
+    rows.append(figures["chance"] | {"task": "Chance", "test_pairs": figures["test_pairs"]})
+    return pd.DataFrame({key: row.get(key) for key in ("task", *keys)} for row in rows).dropna(axis=1, how="all")

@@ -1,0 +1,145 @@
+"""Charts of several runs. Each takes one comparison, so figures of different protocols never share an axis."""
+
+from collections.abc import Mapping, Sequence
+from textwrap import wrap
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..comparison import Comparison
+from ..paper import PAPERS_MODEL, papers_figures
+from ..progress import curves_table, transfer_table
+from ..words import term
+from .style import GREY, KEY_BESIDE, SERIES, Trace, chart, plain, series
+from .training import bars, curve, kinds_axis, snapshots_axis, transfer_chart
+
+Rows = Sequence[dict[str, Any]]
+
+
+def _lines(label: str) -> list[str]:
+    return wrap(label, 24)
+
+
+def _wrapped(label: str) -> str:
+    """A long name would leave a narrow chart no room."""
+    return "<br>".join(map(plain, _lines(label)))
+
+
+def figure_chart(comparison: Comparison, key: str) -> go.Figure:
+    """One figure of each group, with its spread across seeds, beside the baseline and the paper's."""
+    rows = [
+        (group.label, group.mean(key), group.spread(key), SERIES[number % len(SERIES)], "")
+        for number, group in enumerate(comparison.groups)
+    ]
+    rows.append(
+        (f"{comparison.baseline}, the baseline", comparison.fullest.mean(comparison.baseline, key), None, GREY, "")
+    )
+    if key in (paper := papers_figures(comparison.data, comparison.protocol)) and len(paper):
+        rows.append((f"{PAPERS_MODEL}, as the paper reports", paper[key].iloc[0], None, GREY, "/"))
+    labels, means, spreads, colours, hatching = zip(*(row for row in rows if row[1] is not None), strict=True)
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": [_wrapped(label) for label in labels],
+        "x": means,
+        "error_x": {"array": spreads, "visible": any(spreads), "color": GREY, "thickness": 1.5},
+        "marker": {"color": colours, "pattern": {"shape": hatching}},
+        "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
+    }
+    title = term(key) if comparison.static else f"{term(key)} ({comparison.protocol})"
+    y = {"type": "category", "autorange": "reversed"}
+    return chart(
+        [trace], title, {"rangemode": "tozero"}, y, 70 + (8 + 16 * max(map(len, map(_lines, labels)))) * len(labels)
+    )
+
+
+def curves_chart(comparison: Comparison) -> go.Figure:
+    """Every seed's validation curve, in its group's colour. A click gives the group's number."""
+    traces = []
+    for number, group in enumerate(comparison.groups):
+        for seed, run in enumerate(group.runs):
+            line = curve(curves_table(run.events()), "valid_mrr") | series(number)
+            legend = {"name": _wrapped(group.label), "legendgroup": str(number), "showlegend": seed == 0}
+            traces.append(line | legend | {"customdata": [{"group": number, "run": seed}] * len(line["x"])})
+    snapshots = max(run.learned() for run in comparison.runs)
+    return chart(traces, f"Validation MRR ({comparison.protocol})", snapshots_axis(snapshots), {}, 290, **KEY_BESIDE)
+
+
+def transfers_chart(comparison: Comparison) -> go.Figure:
+    """The paper's Figure 4, as it stood after each snapshot."""
+    lines = {group.label: list(map(transfer_table, group.runs)) for group in comparison.groups}
+    return transfer_chart(lines, comparison.fullest.runs[0].learned(), comparison.protocol, 280 + 10 * len(lines))
+
+
+def retention_chart(comparison: Comparison) -> go.Figure:
+    """The paper's Figure 3: each test set's score as later snapshots are learned. Level lines mean no forgetting."""
+    traces = []
+    for number, group in enumerate(comparison.groups):
+        matrix = group.matrix()
+        tests = [j for j, row in enumerate(matrix) if row[j] is not None]
+        for tested in tests:
+            trace = {
+                "type": "scatter",
+                "x": list(range(tested + 1, len(matrix) + 1)),
+                "y": [row[tested] for row in matrix[tested:]],
+                "mode": "lines+markers",
+                "hovertemplate": f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}",
+            }
+            legend = {"name": _wrapped(group.label), "legendgroup": str(number), "showlegend": tested == tests[0]}
+            traces.append(trace | legend | series(number))
+    snapshots = comparison.fullest.runs[0].learned()
+    x: Trace = {"title": "After snapshot" + " (later points are retrospective)" * (comparison.protocol == "forecast")}
+    x |= {"range": [0.8, snapshots + 0.2], "dtick": 1 + snapshots // 15}
+    return chart(traces, f"Test MRR, one line a test set ({comparison.protocol})", x, {}, 290, **KEY_BESIDE)
+
+
+def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
+    """`parts` holds each group's rows of `breakdown`."""
+    traces = [
+        bars(rows, label, SERIES[number % len(SERIES)]) | {"name": _wrapped(label)}
+        for number, (label, rows) in enumerate(parts.items())
+    ]
+    fullest = max(parts.values(), key=lambda rows: sum(row["queries"] for row in rows))
+    traces.append(bars(fullest, "recurrency, the baseline", GREY, "recurrency"))
+    x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
+    return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **KEY_BESIDE)
+
+
+def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
+    traces: list[Trace] = [
+        {
+            "type": "scatter",
+            "name": _wrapped(label),
+            "x": [row["stated"] for row in rows],
+            "y": [row["observed"] for row in rows],
+            "text": [f"{row['queries']:,} queries" for row in rows],
+            "mode": "lines+markers",
+            "hovertemplate": "Stated %{x:.0%}, right %{y:.0%} of %{text}",
+        }
+        | series(number)
+        for number, (label, rows) in enumerate(parts.items())
+    ]
+    ideal = {"type": "scatter", "name": "as stated", "x": [0, 1], "y": [0, 1], "mode": "lines", "hoverinfo": "skip"}
+    axis = {"range": [0, 1.02], "tickformat": ".0%"}
+    x, y = axis | {"title": "Stated probability of the first answer"}, axis | {"title": "Observed hit rate"}
+    return chart(
+        [*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}],
+        f"Calibration ({protocol})",
+        x,
+        y,
+        320,
+        **KEY_BESIDE,
+    )
+
+
+def snapshots_chart(probabilities: pd.DataFrame) -> go.Figure:
+    """One query put to each snapshot's model: a row for each model and a column for each answer."""
+    traces = [
+        {"type": "scatter", "name": plain(answer), "x": column.index.tolist(), "y": column.tolist()}
+        | {"mode": "lines+markers", "hovertemplate": "%{y:.1%}"}
+        | series(number)
+        for number, (answer, column) in enumerate(probabilities.items())
+    ]
+    x, y = {"title": "The model after snapshot", "dtick": 1}, {"tickformat": ".0%", "rangemode": "tozero"}
+    return chart(traces, "Probability of each answer", x, y, 240, **KEY_BESIDE)

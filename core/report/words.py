@@ -1,0 +1,116 @@
+"""Facts, queries, paths and rules in plain words. An inverse edge always reads as the fact that it is."""
+
+from collections.abc import Sequence
+
+from ..data.dataset import Dataset
+from ..graph.facts import Edge, Fact, Query
+from ..tasks.ranking.prediction import Answer, Reason
+
+_TERMS = {
+    "mrr": "MRR",
+    "valid_mrr": "validation MRR",
+    "fwt": "FWT",
+    "bwt": "BWT",
+    "hits1": "Hits@1",
+    "hits3": "Hits@3",
+    "hits10": "Hits@10",
+    "fact_map": "fact MAP",
+    "link_mrr": "link MRR",
+    "link_hits10": "link Hits@10",
+}
+
+
+def term(key: str) -> str:
+    """A setting's or a figure's key as a heading."""
+    words = _TERMS.get(key, key.replace("_", " "))
+    return words[:1].upper() + words[1:] if words[:1].isascii() else words
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.001:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 0.9995 else f"{share:.0%}"
+
+
+def rank_words(rank: float) -> str:
+    """Ties share their mean rank, so it may end in a half."""
+    return f"{rank:,.1f}".removesuffix(".0")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clause(subject: str, relation: str, object_: str) -> str:
+    """A relation that is a title, such as "Make a visit", is quoted to set it apart from the names."""
+    return f"{subject} {relation if relation[:1].islower() else f'“{relation}”'} {object_}"
+
+
+def directed(dataset: Dataset, source: str, relation: int, target: str) -> str:
+    subject, object_ = (target, source) if relation % 2 else (source, target)
+    return clause(subject, dataset.relations[relation // 2], object_)
+
+
+def when(dataset: Dataset, time: int) -> str:
+    """Empty in a static graph."""
+    if not dataset.clock:
+        return ""
+    return f"{'step ' * (dataset.clock.unit == 'step')}{dataset.clock.label(time)}"
+
+
+def fact_words(dataset: Dataset, fact: Fact) -> str:
+    words = clause(dataset.entities[fact.subject], dataset.relations[fact.relation], dataset.entities[fact.object])
+    return f"{words} ({when(dataset, fact.time)})" if dataset.clock else words
+
+
+def question(dataset: Dataset, query: Query) -> str:
+    blank = "Who" if query.relation % 2 else "whom"
+    return f"{directed(dataset, dataset.entities[query.subject], query.relation, blank)}? ({when(dataset, query.time)})"
+
+
+def chain_words(dataset: Dataset, edges: Sequence[Edge]) -> str:
+    return "; ".join(fact_words(dataset, edge.fact) for edge in edges)
+
+
+def path_words(dataset: Dataset, path: Reason) -> str:
+    if path.kind == "chain":
+        return chain_words(dataset, path.edges)
+    if path.kind == "group":
+        return _group_words(dataset, path)
+    latest, more = fact_words(dataset, path.edges[0].fact), len(path.edges) - 1
+    if more and dataset.protocol == "completion":  # the data may hold others, which are held out
+        return f"{latest}, and {counted(more, 'earlier time')} that the query sees"
+    return latest + f", and {counted(more, 'time')} before" * bool(more)
+
+
+def _group_words(dataset: Dataset, path: Reason) -> str:
+    names, (subject, answer) = dataset.entities, path.ends
+    if not path.edges:
+        return f"{names[subject]} and {names[answer]} are in the same group"
+    edge = path.edges[0]
+    if edge.source == subject:
+        tie = f"{names[edge.target]} is in the same group as {names[answer]}"
+    elif edge.source in path.kin:
+        tie = f"{names[edge.source]} is in the same group as {names[subject]}"
+    else:
+        tie = f"{names[subject]} deals with the group of {names[edge.source]}"
+    more = f", the latest of this path's {len(path.edges):,} facts, of any relation or group member"
+    return f"{tie}, and {fact_words(dataset, edge.fact)}" + more * (len(path.edges) > 1)
+
+
+def interval_words(interval: Sequence[float], digits: int = 2) -> str:
+    return f"{interval[0]:.{digits}f} to {interval[1]:.{digits}f}"
+
+
+def answer_words(dataset: Dataset, answer: Answer) -> str:
+    name, share = dataset.entities[answer.entity], percent(answer.probability)
+    standing = f"{name} is ranked {rank_words(answer.rank)} with {share}"
+    if not answer.known:
+        return f"{name} cannot be an answer. {answer.why_not}"
+    if not answer.paths:
+        return f"{standing}, all of it background. {answer.why_not}"
+    paths = counted(len(answer.paths), "path")
+    if answer.background < 0.02 * answer.probability:
+        return f"{standing}, {'nearly ' * (answer.background > 1e-6)}all of it from {paths}."
+    from_paths = percent(answer.probability - answer.background)
+    return f"{standing}: {from_paths} from {paths}, and {percent(answer.background)} background."

@@ -1,0 +1,79 @@
+"""TMAPath's three experiments (section 4.4) on one task's held-out pairs, for every path finder alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...data.dataset import Dataset
+from ...data.splits import TEST
+from ...graph.facts import OBJECT, RELATION, SUBJECT, Floats, Ints
+from ...models.finders.baselines import RandomWalker
+from ...models.finders.finder import PathFinder
+from ...models.finders.search import shortest_walks
+from ...models.finders.searcher import Searcher
+from ...models.finders.settings import RandomWalkerSettings
+from ...models.finders.task import Task, false_pairs, pairs_of
+from ...rules.rule import NO_STEP
+from .metrics import average_precision, link_metrics
+
+_WALKS, _MOST_REPEATS = 1000, 100  # a task with few pairs walks each several times, to steady the mean
+
+
+@dataclass(frozen=True, eq=False)
+class PairExam:
+    """The false pairs depend on the data alone, so all models and seeds sit the same exam."""
+
+    true: Ints  # [n, 2]
+    false: Ints  # [m, 2], for fact prediction: the published ones, or else `rivals`
+    rivals: Ints  # [k, 2], for link prediction
+    owner: Ints  # [k], the true pair whose head each rival has
+
+    @classmethod
+    def of(cls, dataset: Dataset, relation: int, split: int = TEST) -> "PairExam":
+        """A validation exam is made without a look at the test facts."""
+        true = pairs_of(dataset.part(0, split), relation)
+        truth = pairs_of(dataset.facts[dataset.split <= split], relation)
+        owner, rivals = false_pairs(true, truth, len(dataset.entities), np.random.default_rng([split, relation]))
+        published = dataset.negatives[dataset.negatives[:, RELATION] == relation][:, [SUBJECT, OBJECT]]
+        return cls(true, published if split == TEST and len(published) else rivals, rivals, owner)
+
+    def take(self, finder: PathFinder[Any], task: Task) -> dict[str, Any]:
+        """The model's figures, those of `chance`, and the `ceiling` of the success rate."""
+        same_limit = RandomWalkerSettings.model_validate({"step_limit": finder.settings.step_limit})
+        walker = RandomWalker(same_limit, torch.device("cpu"), seed=0)
+        facts, links = np.concatenate([self.true, self.false]), np.concatenate([self.true, self.rivals])
+        connected = shortest_walks(task, self.true, finder.settings.step_limit, np.random.default_rng(0)).arrived
+        if isinstance(finder, Searcher):
+            rounds, scores = finder.settings.reported_rounds, finder.fact_scores_by_rounds(task, facts)
+            by_rounds = dict(zip(map(str, rounds), map(self._fact_map, scores), strict=True))
+            figures = {"fact_map": by_rounds[str(rounds[-1])], "fact_map_by_rounds": by_rounds}
+            figures |= search_figures(finder, task, self.true)
+        else:
+            figures = {"fact_map": self._fact_map(finder.fact_scores(task, facts))}
+        return {
+            **figures,
+            **self._link_figures(finder.link_scores(task, links)),
+            "chance": {
+                **search_figures(walker, task, self.true),
+                "fact_map": self._fact_map(np.zeros(len(facts))),
+                **self._link_figures(np.zeros(len(links))),
+            },
+            "ceiling": float(connected.mean()),
+        }
+
+    def _fact_map(self, scores: Floats) -> float:
+        return average_precision(scores, np.arange(len(scores)) < len(self.true))
+
+    def _link_figures(self, scores: Floats) -> dict[str, float]:
+        return link_metrics(scores[: len(self.true)], scores[len(self.true) :], self.owner)
+
+
+def search_figures(searcher: Searcher[Any], task: Task, pairs: Ints, walks: int = _WALKS) -> dict[str, float]:
+    """The share of pairs that one walk connects, and the share of its steps that were valid (Eq. 12)."""
+    repeated = np.tile(pairs, (min(-(-walks // len(pairs)), _MOST_REPEATS), 1))
+    random = np.random.default_rng([searcher.seed, task.relation])
+    walked = searcher.walk(task, repeated, searcher.settings.step_limit, random)
+    steps = np.count_nonzero((walked.action != NO_STEP) & (walked.action != task.actions - 1))
+    return {"success_rate": float(walked.arrived.mean()), "valid_steps": float(walked.valid.sum() / max(steps, 1))}

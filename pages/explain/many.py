@@ -1,0 +1,69 @@
+"""A file of queries, answered as a table."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from core.data.importing.log import Source
+from core.data.importing.options import Options
+from core.report.forecasts import forecast_table
+from core.report.words import counted
+
+from ..data.browsing import page_of
+from ..shared import url
+from ..shared.components import downloads, table
+from ..shared.own_files import choose_source, reading_options, remembered
+from ..shared.text import hint, say
+from ..shared.wording import in_app_words
+from .scene import SELECTION, Scene
+
+
+def many_view(scene: Scene) -> None:
+    say(
+        "A file with subject, relation, object and time. Leave the end that you ask for blank, or write ? there. "
+        "With both ends, you get that fact's rank."
+    )
+    if not (chosen := choose_source("queries", "A file of queries")):
+        hint("With no time, a query is about the next step after the last fact.")
+        return
+    source, stamp = chosen
+    with st.expander("How to read it"):
+        options = reading_options("queries")
+    model = scene.source, scene.prediction.snapshot, scene.without, scene.added
+    answers = remembered("queries", (model, stamp, options), partial(_answer, scene, source, options))
+    if refused := int(answers["answer"].isna().sum()):
+        say(f"{counted(refused, 'row')} could not be answered; the last column says why.", "problem")
+    downloads("answers", lambda: answers)
+    shown = answers.iloc[page_of(len(answers), "answer")].astype(object).where(answers.notna(), None)
+    asked = shown[["subject", "object", "relation", "time", "answer"]].to_dict("records")
+    frame = shown[["subject", "relation", "object", "time", "rank", "answer", "probability"]].infer_objects()
+    frame[["subject", "object"]] = frame[["subject", "object"]].fillna("?")
+    frame["top reason"] = shown["reason"].where(shown["reason"].notna(), shown["note"].fillna("").map(in_app_words))
+    table(frame, "answers of many", [row if row["answer"] else None for row in asked], _open, height=420)
+    hint("Each probability is conditional: if the subject does this at that time, to whom? Click a row for its paths.")
+
+
+def _open(row: dict[str, str | None]) -> None:
+    """With the what-if that the row was answered under. A whole fact is asked from its subject."""
+    asked = row | {"object": None} if row["subject"] else row
+    url.change(**dict.fromkeys((*SELECTION, "view")) | asked)
+
+
+def _answer(scene: Scene, source: Source, options: Options) -> pd.DataFrame:
+    bar = st.progress(0.0)
+
+    def show(done: float) -> None:
+        bar.progress(done)
+
+    answers = forecast_table(
+        scene.source.predictor,
+        source,
+        options=options,
+        snapshot=scene.prediction.snapshot,
+        on_progress=show,
+        without=scene.without,
+        added=scene.added,
+    )
+    bar.empty()
+    return answers

@@ -1,0 +1,64 @@
+"""Where a temporal run's score comes from, and what the run was asked to do."""
+
+from statistics import fmean
+
+import pandas as pd
+import streamlit as st
+
+from core.report.comparison import setting_words
+from core.report.paper import papers_caveat, papers_figures
+from core.report.pictures.training import breakdown_chart
+from core.report.progress import TWO_RECURRENCIES, gaps_words
+from core.report.tables import breakdown_table, scores_table
+from core.report.words import interval_words, term
+from core.runs.run import Run
+from core.tasks.ranking.results import results, stored_transfer
+
+from ..shared import url
+from ..shared.components import chart, downloads, table
+from ..shared.opened import breakdown_of
+from ..shared.text import hint, say
+
+_CHARTED = 10
+
+
+def show_results(run: Run) -> None:
+    if not run.learned() or not (report := breakdown_of(run))["novelty"]:
+        say("There are no test results yet. They appear when a snapshot with test facts has been learned.")
+        return
+    table(scores_table(results(run)), "scores")
+    if words := gaps_words(stored_transfer(run), run.config.protocol):
+        hint(words)
+    if run.config.model == "recurrency":
+        hint(TWO_RECURRENCIES)
+    kinds = ["novelty", "relation", "direction"]
+    kind = url.choice(st.segmented_control, "Split the test queries by", "by", kinds, required=True)
+    rows = sorted(report[kind], key=lambda row: -row["queries"]) if kind == "relation" else report[kind]
+    chart(breakdown_chart(rows[:_CHARTED], run.config.model, run.config.protocol), "breakdown", f"{run.name} {kind}")
+    overall = fmean([row["mrr"] for row in rows], [row["queries"] for row in rows])
+    commonest = f" The chart has the {_CHARTED} commonest." * (len(rows) > _CHARTED)
+    hint(
+        "Each test query counts once, as answered by the model that had just learned its snapshot. Over them all, "
+        f"the MRR is {overall:.3f}, with a 95% interval of {interval_words(report['interval'], 3)}.{commonest}"
+    )
+    table(frame := breakdown_table(rows, kind), "breakdown rows", height=380)
+    downloads(f"by-{kind}", lambda: frame)
+    papers_table(run.config.data, run.config.protocol)
+
+
+def papers_table(data: str, protocol: str, key: str = "") -> None:
+    if len(reported := papers_figures(data, protocol)):
+        table(reported, f"paper {key}")
+        hint(papers_caveat(data))
+
+
+def show_settings(run: Run) -> None:
+    config, fields = run.config, run.config.entry.settings.model_fields
+    about = config.model_dump(include={"data", "model", "protocol", "preset", "seed", "split_seed", "device"})
+    rows = [
+        (term(key), setting_words(value), fields[key].description if key in fields else "")
+        for key, value in (about | config.settings).items()
+        if not (key == "protocol" and config.entry.static)
+    ]
+    table(pd.DataFrame(rows, columns=["setting", "value", "meaning"]), "settings")
+    hint(f"Stored in {run.folder}")
