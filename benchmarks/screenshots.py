@@ -18,10 +18,10 @@ from PIL import Image
 from benchmarks.browser import Tab, chromium, serving
 from core.api import open_run
 from core.data.catalogue import load_dataset
+from core.jobs.request import configure
 from core.jobs.worker import work
 from core.report.pictures.files import ASSETS
 from core.report.tables import facts_table
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
 

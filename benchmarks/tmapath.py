@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from core.data.catalogue import load_dataset
+from core.jobs.request import configure
 from core.jobs.worker import work
 from core.models.registry import MODELS
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
-from core.tasks.pairs.results import static_results
+from core.tasks.registry import results_of
 
 DATA = ("fb15k-237", "nell-995", "wn18rr")
 ROWS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -44,7 +44,7 @@ def measure(folder: Path, data: str, label: str) -> dict[str, Any]:
         started = time.process_time()
         work(run, queue=False)
         print(f"{run.name}: {time.process_time() - started:.0f} CPU seconds", file=sys.stderr)
-    return static_results(run)
+    return results_of(run).to_json()
 
 
 def cells(figures: dict[str, Any]) -> list[str]:

@@ -17,12 +17,12 @@ from scipy import sparse
 from core.data.catalogue import load_dataset
 from core.data.splits import TEST
 from core.graph.facts import Floats, Ints
+from core.jobs.request import configure
 from core.jobs.worker import work
 from core.models.finders.agent import Agent
 from core.models.finders.search import shortest_walks
 from core.models.finders.settings import AgentSettings
 from core.models.finders.task import Task, pairs_of
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.storage import load_arrays
 from core.tasks.pairs.loop import create_finder

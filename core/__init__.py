@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from .errors import ChronopathError
 
 if TYPE_CHECKING:
-    from .api import Explanation, Model, open_run, read, train
+    from .api import Explanation, Model, PathModel, RankingModel, open_run, read, train
 
-__all__ = ["ChronopathError", "Explanation", "Model", "open_run", "read", "train"]
+__all__ = ["ChronopathError", "Explanation", "Model", "PathModel", "RankingModel", "open_run", "read", "train"]
 
 
 def __getattr__(name: str) -> object:

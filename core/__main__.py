@@ -1,16 +1,5 @@
-"""`python -m core` in a checkout, and the installed `chronopath` command."""
+"""`python -m core` in a checkout."""
 
-import sys
-from pathlib import Path
+from .cli import run_command
 
-
-def main() -> None:
-    # The app's pages import `core`, so the command does too, whatever name it was installed under.
-    sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-    from core.cli import run_command
-
-    run_command()
-
-
-if __name__ == "__main__":
-    main()
+run_command()

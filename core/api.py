@@ -18,26 +18,31 @@ from .data.importing.importer import import_data
 from .data.importing.log import Source
 from .data.importing.options import Options
 from .data.library import open_dataset
+from .data.reading import UpdateReport
 from .data.splits import Protocol
+from .errors import ChronopathError
 from .jobs.orders import Order, prepare_update, update_outcome
+from .jobs.request import configure
 from .jobs.worker import finish, undo
 from .report.findings import found_table
 from .report.forecasts import forecast_table
-from .report.overview import describe
 from .report.pictures.explanation import prediction_graph, timeline_chart
 from .report.pictures.page import explanation_page
-from .report.pictures.training import run_curve, run_matrix, run_transfer
+from .report.pictures.training import curve_chart, matrix_chart, run_transfer
 from .report.rulebook import rules_table
 from .report.tables import answers_table, facts_table, paths_table, with_terms
 from .report.words import path_words
 from .rules.listing import Order as RuleOrder
-from .runs.config import configure
 from .runs.events import Event
 from .runs.library import create_run, find_run
 from .runs.run import Run
+from .storage import JsonObject
 from .tasks.pairs.explorer import Explorer
 from .tasks.ranking.prediction import NamedFact, Prediction
 from .tasks.ranking.predictor import Predictor
+from .tasks.ranking.results import RankingResults
+from .tasks.ranking.tables import curves_table
+from .tasks.registry import describe
 from .tasks.rules import listed_rules
 
 Table = Source
@@ -61,6 +66,7 @@ def train(
     preset: str = "default",
     settings: Mapping[str, Any] | None = None,
     seed: int = 0,
+    split_seed: int = 0,
     device: str = "auto",
     out: str | PathLike[str] | None = None,
     **options: Any,
@@ -69,14 +75,24 @@ def train(
     if options and isinstance(data, Dataset):
         raise TypeError(f"{min(options)} is an option for reading a table, and this data set has been read already")
     dataset = data if isinstance(data, Dataset) else read(data, **options)
-    request = configure(dataset, model, protocol=protocol, preset=preset, settings=settings, seed=seed, device=device)
+    request = configure(
+        dataset,
+        model,
+        protocol=protocol,
+        preset=preset,
+        settings=settings,
+        seed=seed,
+        split_seed=split_seed,
+        device=device,
+    )
     finish(run := create_run(*request, Path(out) if out else None), _warn_of_device)
-    return Model(run)
+    return open_run(run.folder)
 
 
 def open_run(run: str | PathLike[str]) -> "Model":
     """A stored run, by name or by folder."""
-    return Model(find_run(run))
+    found = find_run(run)
+    return {"ranking": RankingModel, "pairs": PathModel}[found.config.entry.task](found)
 
 
 @dataclass(frozen=True)
@@ -115,22 +131,55 @@ class Explanation:
 
 
 class Model:
-    """A trained run. Give `subject` to ask for the object, or `object` to ask for the subject."""
+    """A trained run. It has the further methods of its kind: a `RankingModel` or a `PathModel`."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._loaded: Predictor | None = None
 
     def __repr__(self) -> str:
         return f"<Model {self.run.name}: {self.run.config.model} on {self.run.config.data}>"
 
-    def scores(self) -> dict[str, Any]:
+    def __getattr__(self, name: str) -> Any:
+        offered = ", ".join(each for each in dir(type(self)) if not each.startswith("_"))
+        raise _UnsuitedError(f"A run of this kind has no {name!r}. It has: {offered}.")
+
+    def scores(self) -> JsonObject:
         """The test figures, as `train --json` prints them."""
-        return describe(self.run)
+        return describe(self.run).to_json()
 
     def facts(self) -> pd.DataFrame:
         """Every fact that the run holds."""
         return facts_table(self.run.dataset, self.run.dataset.facts.tolist())
+
+    def rules(self, head: str | None = None, order: RuleOrder = "rise", *, snapshot: int | None = None) -> pd.DataFrame:
+        """In order of "rise", "confidence" or "support"; with `head`, only those for that relation."""
+        return rules_table(self.run.dataset, listed_rules(self.run, _from_one(snapshot), head, order))
+
+    def resume(self, *, fill: bool = False, device: str | None = None) -> None:
+        """Finish what was interrupted. With `fill`, score the older cells that updates leave empty."""
+        vars(self).pop("_loaded", None)
+        finish(self.run, _warn_of_device, Order(fill=fill, device=device))
+
+
+class PathModel(Model):
+    """A path finder's run, on a graph without dates."""
+
+    def paths(
+        self, source: str, relation: str, target: str, top: int = 10, *, walks: int = 50, seed: int = 0
+    ) -> pd.DataFrame:
+        """The paths by which the two are found to be linked, none using `relation` itself."""
+        findings = self._explorer.explore(self._explorer.fact(source, relation, target), walks, top, seed)
+        return found_table(self.run.dataset, findings.paths)
+
+    @cached_property
+    def _explorer(self) -> Explorer:
+        return Explorer(self.run)
+
+
+class RankingModel(Model):
+    """Give `subject` to ask for the object, or `object` to ask for the subject. `snapshot` counts from 1."""
+
+    _loaded: Predictor | None = None
 
     def predict(
         self,
@@ -140,9 +189,10 @@ class Model:
         *,
         object: str | None = None,
         top: int = 10,
+        snapshot: int | None = None,
     ) -> pd.DataFrame:
         """The likeliest answers. The default `time` is the step after the last fact."""
-        return self.explain(subject, relation, time, object=object, top=top).answers
+        return self.explain(subject, relation, time, object=object, top=top, snapshot=snapshot).answers
 
     def explain(
         self,
@@ -155,25 +205,17 @@ class Model:
         include: Sequence[str] = (),
         without: Sequence[NamedFact] = (),
         added: Sequence[NamedFact] = (),
+        snapshot: int | None = None,
     ) -> Explanation:
         """The `top` answers and those to `include`. Facts in `without` and `added` make it a what-if."""
         query = self._predictor.query(relation, time, subject, object)
-        return Explanation(self.run, self._predictor.ask(query, top, include, without, added))
+        return Explanation(self.run, self._predictor.ask(query, top, include, without, added, _from_one(snapshot)))
 
-    def forecast(self, queries: Table, top: int = 3, **options: Any) -> pd.DataFrame:
+    def forecast(self, queries: Table, top: int = 3, *, snapshot: int | None = None, **options: Any) -> pd.DataFrame:
         """Answers to a table of queries, each with its top reason."""
-        return forecast_table(self._predictor, queries, top, Options(**options))
+        return forecast_table(self._predictor, queries, top, Options(**options), _from_one(snapshot))
 
-    def paths(self, source: str, relation: str, target: str, top: int = 10) -> pd.DataFrame:
-        """On a static graph: the paths by which the two are found to be linked, none using `relation` itself."""
-        findings = self._explorer.explore(self._explorer.fact(source, relation, target), top=top)
-        return found_table(self.run.dataset, findings.paths)
-
-    def rules(self, head: str | None = None, order: RuleOrder = "rise") -> pd.DataFrame:
-        """In order of "rise", "confidence" or "support"; with `head`, only those for that relation."""
-        return rules_table(self.run.dataset, listed_rules(self.run, head=head, order=order))
-
-    def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> dict[str, Any]:
+    def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> UpdateReport:
         """Score the model on new facts, then let it learn them. Returns what was new, and the score `before`."""
         if self.run.pending():
             self.resume(device=device)
@@ -185,35 +227,36 @@ class Model:
             finish(self.run, _warn_of_device, Order(addition, fill, device))
         return update_outcome(self.run, addition)
 
-    def resume(self, *, fill: bool = False, device: str | None = None) -> None:
-        """Finish what was interrupted. With `fill`, score the older cells that updates leave empty."""
-        self._loaded = None
-        finish(self.run, _warn_of_device, Order(fill=fill, device=device))
-
     def undo(self) -> dict[str, int]:
         """Take back the latest update, or discard a pending one. Returns the `facts` left, and those `removed`."""
         removed = undo(self.run)
         return {"facts": len(self.run.dataset.facts), "removed": len(removed.facts)}
 
     def curve_chart(self, figure: str = "valid_mrr") -> go.Figure:
-        return run_curve(self.run, figure)
+        """Validation MRR, or one of the model's own figures, such as `reward` or `loss`."""
+        run = self.run
+        return curve_chart(curves_table(run.events()), figure, run.dataset.snapshots, run.config.protocol)
 
     def transfer_chart(self) -> go.Figure:
         """Test MRR, FWT and BWT by snapshot. `scores()["by_snapshot"]` holds the figures."""
-        return run_transfer(self.run)
+        return run_transfer(RankingResults(self.run))
 
     def matrix_chart(self) -> go.Figure:
-        return run_matrix(self.run)
-
-    @cached_property
-    def _explorer(self) -> Explorer:
-        return Explorer(self.run)
+        return matrix_chart(RankingResults(self.run).matrix_so_far(), self.run.config.protocol)
 
     @property
     def _predictor(self) -> Predictor:
         if not self._loaded or self._loaded.dataset is not self.run.dataset:  # an update brings new facts
             self._loaded = Predictor(self.run)
         return self._loaded
+
+
+class _UnsuitedError(ChronopathError, AttributeError):
+    """A method of another kind of run."""
+
+
+def _from_one(snapshot: int | None) -> int | None:
+    return None if snapshot is None else snapshot - 1
 
 
 def _warn_of_device(event: Event) -> None:

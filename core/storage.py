@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import sys
 import time
 import uuid
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,10 @@ from numpy.typing import NDArray
 from .errors import ChronopathError
 
 Arrays = dict[str, NDArray[Any]]
+JsonObject = dict[str, Any]  # only on its way to or from a file, the terminal or the browser
 ROOT = Path(__file__).resolve().parent.parent
+# The command line in another process, under this process's name for the package: `core` or `chronopath.core`.
+COMMAND, IMPORT_ROOT = [sys.executable, "-m", __package__], ROOT.parent if "." in __package__ else ROOT
 FORMAT_VERSION = 2
 _CHECKSUM = "crc32"
 _WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # seconds
@@ -80,13 +85,19 @@ def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 
 def load_arrays(path: Path) -> Arrays:
-    try:
+    with unless_intact(path):
         arrays = safetensors.numpy.load(path.read_bytes())
-        if (stored := arrays.pop(_CHECKSUM, None)) is not None and stored != _checksum(arrays):
+        if arrays.pop(_CHECKSUM) != _checksum(arrays):
             raise ValueError("its checksum differs")
         return arrays
-    except (OSError, ValueError, safetensors.SafetensorError) as error:
-        raise ChronopathError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from error
+
+
+@contextmanager
+def unless_intact(stored: object) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
+        raise ChronopathError(f"{stored} is missing or damaged. Restore it from a copy.") from error
 
 
 def _checksum(arrays: Arrays) -> int:

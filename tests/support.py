@@ -8,12 +8,14 @@ import sys
 import numpy as np
 import pytest
 
+from core import open_run
 from core.data.dataset import assemble
 from core.graph.clock import Clock
+from core.jobs.request import configure
 from core.jobs.worker import work
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.storage import ROOT
+from core.tasks.registry import describe, results_of
 
 
 def lacking(reason):
@@ -45,3 +47,25 @@ def command_json(*arguments):
     done = command(*arguments, "--json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+def results(run):
+    """As `train --json` prints them."""
+    return results_of(run).to_json()
+
+
+def breakdown(run):
+    return results_of(run).to_json(detailed=True)["breakdown"]
+
+
+def missing_cells(run):
+    return results_of(run).transfer.missing()
+
+
+def described(run):
+    """As `runs --json` prints it."""
+    return describe(run).to_json()
+
+
+def as_model(run):
+    return open_run(run.folder)

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ..errors import ChronopathError
-from ..jobs.failures import explained
+from ..failures import explained
 from . import asking, browsing, exporting, paths, rules, sweeping, training
 
 cli = typer.Typer(

@@ -9,7 +9,7 @@ import typer
 from ..data.importing.options import Options
 from ..errors import ChronopathError
 from .loading import reads_a_file
-from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_json, print_table
+from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_frame, print_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,11 +68,10 @@ def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> 
 
     if out:
         write_atomically(out, to_csv(table))
-    rows = table.astype(object).where(table.notna(), None)
     if as_json:
-        print_json({"answers": rows.to_dict("records")})
+        print_json({"answers": table.astype(object).where(table.notna(), None).to_dict("records")})
     elif not out:
-        print_table(list(rows.columns), rows.itertuples(index=False))
+        print_frame(table)
     if unanswered := int(table["answer"].isna().sum()):
         print(f"Queries that could not be answered: {unanswered:,}. Their notes say why.", file=sys.stderr)
 

@@ -3,13 +3,16 @@
 import runpy
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..data.importing.options import Options
 from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, print_json, print_table
+
+if TYPE_CHECKING:
+    from ..storage import JsonObject
 
 commands = typer.Typer()
 
@@ -76,7 +79,7 @@ def import_(
     (print_json if json else _print_stats)(dataset.stats() | {"name": store_dataset(dataset, name)})
 
 
-def _print_stats(figures: dict[str, Any]) -> None:
+def _print_stats(figures: "JsonObject") -> None:
     keys = ("entities", "facts", "timestamps", "first", "last")
     parts = [*enumerate(figures["snapshots"], 1), ("all", figures)]
     print(f"{figures['name']}: {figures['relations']} relations; default protocol {figures['protocol']}")
@@ -86,9 +89,10 @@ def _print_stats(figures: dict[str, Any]) -> None:
 @commands.command()
 def runs(json: Json = False) -> None:
     """List the runs, with their status and score."""
-    from ..report.overview import overview
+    from ..runs.library import list_runs
+    from ..tasks.registry import describe
 
-    listed = overview()
+    listed = [describe(run).to_json() for run in list_runs()]
     if json:
         print_json(listed)
     else:

@@ -27,9 +27,11 @@ def export(
     json: Json = False,
 ) -> None:
     """Write a run's rules and results as tables. Given a query, write its explanation as one offline page."""
-    from ..report.exports import run_tables
-    from ..report.tables import answers_table, paths_table, to_csv, to_json, with_terms
+    from ..report.rulebook import rules_table
+    from ..report.tables import answers_table, paths_table, scores_table, to_csv, to_json, with_terms
     from ..runs.library import find_run
+    from ..tasks.registry import results_of
+    from ..tasks.rules import listed_rules
 
     found, files = find_run(run), {}
     if any((subject, object, relation, time, explain, without, added)):
@@ -47,7 +49,8 @@ def export(
         tables = {"answers": answers_table(dataset, prediction), "paths": paths_table(dataset, prediction.answers)}
         tables = {name: with_terms(table, prediction) for name, table in tables.items()}
     else:
-        tables = run_tables(found, from_one(snapshot))
+        rules, results = listed_rules(found, from_one(snapshot)), results_of(found)
+        tables = {"rules": rules_table(found.dataset, rules), "scores": scores_table(results)} | results.tables()
     files |= {f"{name}.{format}": (to_csv if format == "csv" else to_json)(table) for name, table in tables.items()}
     written = [str(path) for path in _write(out or Path(f"{found.name}-export"), files)]
     if json:

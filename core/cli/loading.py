@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..data.importing.options import DATE_READINGS, PERIODS, STEPS, Options
+from ..data.reading import Reading
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -65,7 +66,7 @@ def open_data(data: str, options: Options | None = None) -> "Dataset":
     return dataset
 
 
-def print_reading(origin: dict[str, Any]) -> None:
+def print_reading(origin: Reading) -> None:
     columns = ", ".join(f"{role}={name}" for role, name in origin["columns"].items())
     unused = f" (unused: {', '.join(origin['unused_columns'])})" if origin["unused_columns"] else ""
     lines = [f"Read {origin['rows']:,} rows of {origin['source']}: {origin['format']}.", f"Columns: {columns}{unused}."]

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Data = Annotated[
@@ -44,3 +47,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     if not console.is_terminal:
         console.width = 1000
     console.print(table)
+
+
+def print_frame(table: "pd.DataFrame") -> None:
+    from ..report.words import term
+
+    rows = table.astype(object).where(table.notna(), None).itertuples(index=False)
+    print_table([term(str(name)) for name in table.columns], rows)

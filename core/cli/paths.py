@@ -1,13 +1,12 @@
-"""The command that questions a run on a static graph, and how such a run's results are printed."""
+"""The command that questions a run on a static graph."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from .output import Json, RunName, cell, print_json, print_table
+from .output import Json, RunName, print_frame, print_json
 
 commands = typer.Typer()
-_COLUMNS = {"success_rate": "Success", "valid_steps": "Valid steps", "fact_map": "Fact MAP", "link_mrr": "Link MRR"}
 
 
 @commands.command()
@@ -27,34 +26,17 @@ def paths(
 
     explorer = Explorer(find_run(run))
     findings = explorer.explore(explorer.fact(source, relation, target), walks, top, seed)
-    (print_json if json else _print_findings)(findings.to_json(explorer.dataset))
+    if json:
+        print_json(findings.to_json(explorer.dataset))
+        return
+    from ..report.findings import found_table, supporting_rules, verdict
 
-
-def _print_findings(findings: dict[str, Any]) -> None:
-    def words(path: dict[str, Any]) -> str:
-        return "; ".join(" | ".join(fact) for fact in path["facts"])
-
-    beside = "" if findings["base_rate"] is None else f" (with no evidence, {cell(findings['base_rate'])})"
-    print("{source} | {relation} | {target}: score {support:.3f}".format(**findings) + beside)
-    for note in findings["notes"]:
-        print(note)
-    if findings["walks"]:
-        print("\n{arrivals} of {walks} walks arrived.".format(**findings))
-    if found := findings["paths"]:
-        print_table(["Walks", "Score", "Path"], ([path["walks"], path["weight"], words(path)] for path in found))
-    if rules := findings["rules"]:
-        print("\nLearned rules that connect the two:")
-        print_table(["Score", "For example"], ([path["weight"], words(path)] for path in rules))
-
-
-def print_static_results(figures: dict[str, Any]) -> None:
-    rows = [(task["task"], task) for task in figures["tasks"]]
-    rows += [("Mean over tasks", figures), ("Chance", figures["chance"])]
-    print(f"Run {figures['run']}: {figures['model']} on held-out pairs")
-    print_table(
-        ["Task", "Pairs", "Ceiling", *_COLUMNS.values()],
-        ([name, *map(row.get, ("test_pairs", "ceiling", *_COLUMNS))] for name, row in rows),
-    )
-    print("The ceiling is the share of pairs that any path connects. Chance of success is a random walker's.")
-    if len(by_rounds := figures["fact_map_by_rounds"]) > 1:
-        print("Fact MAP by rounds: " + ", ".join(f"{cell(value)} at {rounds}" for rounds, value in by_rounds.items()))
+    print(verdict(explorer.dataset, findings), *findings.notes, sep="\n")
+    arrivals = f"{findings.arrivals} of {findings.walks} walks arrived." * bool(findings.walks)
+    for title, found in (
+        (arrivals, findings.paths),
+        ("Learned rules that connect the two:", supporting_rules(findings)),
+    ):
+        if found:
+            print(f"\n{title}")
+            print_frame(found_table(explorer.dataset, found))

@@ -1,10 +1,13 @@
 """The command that lists a run's rules."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from .output import Json, RunName, from_one, print_json, print_table
+
+if TYPE_CHECKING:
+    from ..storage import JsonObject
 
 commands = typer.Typer()
 
@@ -23,7 +26,8 @@ def rules(
 ) -> None:
     """List the rules that a run's facts follow."""
     from ..runs.library import find_run
-    from ..tasks.rules import listed_rules, why_no_rules
+    from ..tasks.registry import task_of
+    from ..tasks.rules import listed_rules
 
     found = find_run(run)
     table, relations = listed_rules(found, from_one(snapshot), head, order), found.dataset.relations
@@ -34,11 +38,11 @@ def rules(
         columns = ["Confidence", "Support", "Of", "Pairs", "Before", "After", "Head", "Body, latest step first"]
         print_table(columns, map(_row, listed))
     else:
-        print(f"No rule predicts {head}." if head else why_no_rules(found))
+        print(f"No rule predicts {head}." if head else task_of(found).no_rules)
 
 
-def _row(rule: dict[str, Any]) -> list[object]:
-    def words(step: dict[str, Any]) -> str:
+def _row(rule: "JsonObject") -> list[object]:
+    def words(step: "JsonObject") -> str:
         return f"<-[{step['relation']}]-" if step["inverse"] else f"-[{step['relation']}]->"
 
     return [

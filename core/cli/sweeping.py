@@ -38,7 +38,7 @@ def sweep(
             failed[job.run.name] = problem
     rows = summarise(jobs)
     if json:
-        print_json({"rows": rows, "failed": failed})
+        print_json({"rows": [row.to_json() for row in rows], "failed": failed})
     else:
         print(render(rows, format))
     if failed:

@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from ..data.importing.options import Options
+from ..data.reading import UpdateReport
 from ..errors import ChronopathError
 from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, cell, print_json
@@ -32,7 +33,7 @@ def train(
     options: Options,
 ) -> None:
     """Train a model across a data set's snapshots, and test it."""
-    from ..runs.config import configure
+    from ..jobs.request import configure
     from ..runs.library import create_run
     from .following import follow
 
@@ -75,7 +76,7 @@ def update(
     """Add new facts as the next snapshot: score the model on them, then let it learn them."""
     from ..jobs.orders import Order, prepare_update, update_outcome
     from ..runs.library import find_run
-    from ..tasks.ranking.results import breakdown, results
+    from ..tasks.registry import results_of
     from .following import carry_out, report
 
     found = find_run(run)
@@ -88,13 +89,13 @@ def update(
         carry_out(found, Order(addition, fill, device))
     outcome = update_outcome(found, addition)
     if json:
-        print_json(results(found) | {"breakdown": breakdown(found), "update": outcome})
+        print_json(results_of(found).to_json(detailed=True) | {"update": outcome})
     elif len(addition.facts) or fill:
         _print_update(outcome)
         report(found, json)
 
 
-def _print_update(outcome: dict[str, Any]) -> None:
+def _print_update(outcome: UpdateReport) -> None:
     if outcome["snapshot"]:
         print(
             "Added snapshot {snapshot}, {first} to {last}. "

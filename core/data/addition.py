@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from ..graph.facts import Ints
 from ..graph.names import Names
 from ..storage import load_arrays, pack_json, save_arrays, unpack_json
 from .dataset import Dataset
+from .reading import UpdateReport
 from .splits import Split
 
 
@@ -23,7 +23,7 @@ class Addition:
     entities: tuple[str, ...]  # the new ones, whose ids follow the known ones
     relations: tuple[str, ...]
     group_labels: tuple[str, ...]  # one for each new entity, or none
-    report: dict[str, Any]  # how the file was read, what was new in it, and `notes`
+    report: UpdateReport
     regrouped: tuple[tuple[int, str], ...] = ()  # known entities, each with its new group
     basis: str = ""  # the fingerprint of the data set whose ids it continues
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from ..graph.clock import Clock
 from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask, as_edges
 from ..graph.names import Groups, Names, groups_of
 from ..graph.view import View
-from ..storage import FORMAT_VERSION, load_arrays, pack_json, save_arrays, unpack_json
+from ..storage import FORMAT_VERSION, JsonObject, load_arrays, pack_json, save_arrays, unpack_json
+from .reading import Reading
 from .splits import TEST, TRAIN, Protocol, Split, split_snapshots
 
 
@@ -37,7 +37,7 @@ class Dataset:
     regrouped: tuple[tuple[int, int, str], ...] = ()  # (snapshot, entity, label): its group from that snapshot on
     tasks: tuple[int, ...] = ()  # a static benchmark's task relations; none means every relation
     negatives: Ints = field(default_factory=lambda: np.empty((0, 3), dtype=np.int64))  # published false test triples
-    origin: dict[str, Any] = field(default_factory=dict)  # how a user's file was read, with `notes` and `warnings`
+    origin: Reading = field(default_factory=Reading)  # empty for a benchmark
 
     @property
     def snapshots(self) -> int:
@@ -97,8 +97,12 @@ class Dataset:
         split = self.split[: self.ends[snapshot]]
         return np.ones(len(split), dtype=np.bool_) if self.protocol == "forecast" else split == TRAIN
 
+    def whole_view(self, snapshot: int) -> View:
+        """Every fact so far, held out or not."""
+        return self.view_of(snapshot, np.ones(self.ends[snapshot], dtype=np.bool_))
+
     def training_view(self, snapshot: int) -> View:
-        """The training facts so far, which are all that rules are counted on."""
+        """The training facts so far, which are all that a model's rules are counted on."""
         return self.view_of(snapshot, self.split[: self.ends[snapshot]] == TRAIN)
 
     def view_of(self, snapshot: int, chosen: Mask) -> View:
@@ -155,10 +159,10 @@ class Dataset:
             digest.update(pack_json([self.group_labels, self.regrouped]).tobytes())
         return digest.hexdigest()
 
-    def stats(self) -> dict[str, Any]:
+    def stats(self) -> JsonObject:
         """The columns of the lifelong paper's Table 1, for the whole and for each snapshot."""
 
-        def describe(times: Ints, entities: int) -> dict[str, Any]:
+        def describe(times: Ints, entities: int) -> JsonObject:
             return {
                 "facts": len(times),
                 "entities": entities,
@@ -194,7 +198,7 @@ class Dataset:
         in_utc = any(sign in str(about["origin"].get("dates")) for sign in ("UTC", "%z"))
         unit, zone = about.pop("unit"), about.pop("zone", "UTC" if in_utc else None)
         about |= {key: Names(about[key]) for key in ("entities", "relations")}
-        about |= {key: tuple(about.get(key, ())) for key in ("ends", "group_labels", "tasks")}
+        about |= {key: tuple(about[key]) for key in ("ends", "group_labels", "tasks")}
         about["regrouped"] = tuple(map(tuple, about.get("regrouped", ())))
         return cls(clock=Clock(unit, zone) if unit else None, **about | arrays)
 

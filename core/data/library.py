@@ -5,12 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
 from ..errors import ChronopathError
-from ..storage import home, safe_name, user_path, write_atomically
+from ..storage import JsonObject, home, safe_name, user_path, write_atomically
 from .catalogue import CATALOGUE, load_dataset
 from .dataset import Dataset
 from .importing.options import Options
@@ -55,7 +54,7 @@ def store_dataset(dataset: Dataset, name: str | None = None) -> str:
     return chosen
 
 
-def stored_datasets() -> list[dict[str, Any]]:
+def stored_datasets() -> list[JsonObject]:
     """The `stats` of each, with `static`, by name. No facts are read."""
     listed = []
     for path in sorted((home() / "datasets").glob("[!.]*.json")):

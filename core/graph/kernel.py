@@ -62,9 +62,6 @@ def watching_compilation(tell: Callable[[int | None], None]) -> Iterator[None]:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    # Cached code records its module, which is core.* in the app and chronopath.core.* in users' programs.
-    # The cache file is named after __qualname__, so this keeps the two apart.
-    function.__qualname__ += "_" + function.__module__.partition(".")[0]
     compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
         compiled.enable_caching()

@@ -3,16 +3,17 @@
 import shutil
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from ..data.addition import Addition
 from ..data.importing.options import Options
+from ..data.reading import UpdateReport
 from ..errors import ChronopathError
+from ..failures import explained
 from ..runs.events import append_event
 from ..runs.library import save_config
 from ..runs.run import ACTIVE, Run
 from ..storage import move
-from .failures import explained
 
 if TYPE_CHECKING:
     from ..data.importing.log import Source
@@ -29,10 +30,10 @@ def prepare_update(run: Run, source: "Source", options: Options | None = None) -
     return read_addition(run.dataset, source, options, run.config.split_seed)
 
 
-def update_outcome(run: Run, addition: Addition) -> dict[str, Any]:
+def update_outcome(run: Run, addition: Addition) -> UpdateReport:
     """The addition's report, with the `snapshot` it became and the model's score on it `before`, or None for both."""
     if len(addition.facts) and addition.snapshot < run.learned():
-        return dict(run.summary(addition.snapshot)["update"])
+        return cast(UpdateReport, run.summary(addition.snapshot)["update"])
     return addition.report | {"snapshot": None, "before": None}
 
 
@@ -90,7 +91,7 @@ def _require_none_pending(run: Run) -> None:
 
 
 def _require_learned(run: Run) -> None:
-    if run.config.entry.static:
+    if not run.dataset.clock:
         raise ChronopathError(f"Run {run.name} is on a static graph, which has no next snapshot. Train a new run.")
     if run.learned() < run.dataset.snapshots:
         raise ChronopathError(f"Run {run.name} has not learned all its snapshots yet. Resume it first.")

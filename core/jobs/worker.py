@@ -1,9 +1,7 @@
 """The one writer of a run: in the foreground for the CLI, detached for the app."""
 
 import os
-import shutil
 import subprocess
-import sys
 import threading
 import uuid
 from collections.abc import Iterator
@@ -14,13 +12,14 @@ from filelock import FileLock, Timeout
 from ..data.addition import Addition
 from ..data.dataset import Dataset
 from ..errors import ChronopathError
+from ..failures import explained
 from ..graph.kernel import watching_compilation
 from ..runs.config import RunConfig
 from ..runs.library import create_run, list_runs, save_config
 from ..runs.reporter import Listener, Reporter, Stopped
 from ..runs.run import ACTIVE, Run
-from ..storage import FORMAT_VERSION, ROOT, home
-from .failures import explained
+from ..storage import COMMAND, FORMAT_VERSION, IMPORT_ROOT, home
+from ..tasks.registry import task_of
 from .orders import Order, take_back
 
 _MOST_THREADS = 8
@@ -55,8 +54,8 @@ def launch(run: Run, order: Order | None = None) -> None:
         run.launch_file.write_text(token)
     with run.log_file.open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-m", "core", "worker", str(run.folder)],
-            cwd=ROOT,
+            [*COMMAND, "worker", str(run.folder)],
+            cwd=IMPORT_ROOT,
             env=_thread_counts() | dict(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -107,7 +106,8 @@ def work(run: Run, listener: Listener | None = None, queue: bool = True, order: 
             reporter.log("stopped")
             raise
         except Exception as error:
-            _give_up(run, reporter, str(error) or type(error).__name__)
+            with suppress(OSError):  # an order stays, for `resume` to finish or `undo` to discard
+                reporter.log("failed", message=str(error) or type(error).__name__)
             raise
         finally:
             run.stop_file.unlink(missing_ok=True)
@@ -131,9 +131,7 @@ def undo(run: Run) -> Addition:
 
 
 def _learn(run: Run, reporter: Reporter) -> None:
-    # These load torch, which the app's own process does not need in order to launch a run.
-    from ..models.device import resolve_device
-    from ..tasks.ranking.loop import learn_temporal
+    from ..models.device import resolve_device  # loads torch, which the app does not need in order to launch a run
 
     device, note = resolve_device(run.config.device)
     reporter.log("device", device=str(device), note=note)
@@ -141,20 +139,7 @@ def _learn(run: Run, reporter: Reporter) -> None:
         _ = run.dataset  # checked against the old fingerprint
         run.config.format, run.config.data_hash = FORMAT_VERSION, Dataset.load(run.data_file).fingerprint()
         save_config(run, run.config)
-    if run.config.entry.static:
-        from ..tasks.pairs.loop import learn_static
-
-        learn_static(run, device, reporter)
-    else:
-        learn_temporal(run, device, reporter)
-
-
-def _give_up(run: Run, reporter: Reporter, message: str) -> None:
-    """An order stays, for `resume` to finish or `undo` to discard. The draft goes first, as the disk may be full."""
-    if not run.config.entry.static:  # whose draft holds its finished tasks
-        shutil.rmtree(run.draft_folder, ignore_errors=True)
-    with suppress(OSError):
-        reporter.log("failed", message=message)
+    task_of(run).learn(device, reporter)
 
 
 def _busy(run: Run) -> ChronopathError:
@@ -195,7 +180,7 @@ def _turn(reporter: Reporter) -> Iterator[None]:
         except Timeout:
             reporter.check_stop()
             if not waited:
-                reporter.log("queued")
+                reporter.log("queued", note="Waiting for another run to finish.")
             waited = True
     try:
         yield

@@ -1,10 +1,12 @@
 """Every model by name. Classes are imported when asked for, because torch is slow to load."""
 
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from ..data.dataset import Dataset
 from ..errors import ChronopathError
 from .settings import Settings
 
@@ -14,7 +16,8 @@ class Entry:
     name: str
     location: str  # "module:Class"; the same module or package also offers ClassSettings
     summary: str
-    static: bool = False  # a PathFinder rather than a Reasoner
+    task: str = "ranking"  # the kind of question that it answers, in core/tasks
+    dated: bool = True  # whether it needs dates, or needs there to be none
     extra: str | None = None  # the optional package that it needs
 
     @property
@@ -26,15 +29,19 @@ class Entry:
     def settings(self) -> type[Settings]:
         """From the model's package if it is in one, where they load without torch."""
         module, _, name = self.location.partition(":")
-        module = ".finders.settings" if self.static else module.removesuffix(".model")
+        module = ".finders.settings" if module.startswith(".finders") else module.removesuffix(".model")
         found: type[Settings] = getattr(import_module(module, __package__), name + "Settings")
         return found
+
+    def suits(self, dataset: Dataset) -> bool:
+        return self.dated == bool(dataset.clock)
 
     @property
     def installed(self) -> bool:
         return self.extra is None or find_spec(self.extra) is not None
 
 
+_finder = partial(Entry, task="pairs", dated=False)
 _ENTRIES = (
     Entry("walker", ".walker.model:Walker", "The lifelong paper's agent, which learns to walk back in time"),
     Entry("pathsum", ".pathsum.model:PathSum", "Adds up the learned weights of all evidence for each answer"),
@@ -44,19 +51,19 @@ _ENTRIES = (
     Entry("lkge", ".baselines.lkge:Lkge", "TransE with embedding transfer, reconstruction and regularisation"),
     Entry("l-tero", ".baselines.tero:Tero", "LKGE's framework around TeRo's rotations in time"),
     Entry("transe", ".baselines.transe:TransE", "Plain fine-tuned TransE, which forgets"),
-    Entry(
-        "tmapath", ".finders.tmapath:TmaPath", "Pretrained Double DQN agents that walk from one entity to another", True
+    _finder("tmapath", ".finders.tmapath:TmaPath", "Pretrained Double DQN agents that walk from one entity to another"),
+    _finder("deeppath", ".finders.deeppath:DeepPath", "One agent that imitates a search, then learns by REINFORCE"),
+    _finder("pra", ".finders.baselines:Pra", "Path ranking: a regression on random walks along relation paths"),
+    _finder("random-walker", ".finders.baselines:RandomWalker", "Follows any relation that the entity has"),
+    _finder("breadth-first", ".finders.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker"),
+    _finder("static-transe", ".finders.baselines:TransE", "Relations as translations of vectors; no paths"),
+    _finder(
+        "transh", ".finders.projections:TransH", "TransE on a hyperplane for each relation; no paths", extra="pykeen"
     ),
-    Entry("deeppath", ".finders.deeppath:DeepPath", "One agent that imitates a search, then learns by REINFORCE", True),
-    Entry("pra", ".finders.baselines:Pra", "Path ranking: a regression on random walks along relation paths", True),
-    Entry("random-walker", ".finders.baselines:RandomWalker", "Follows any relation that the entity has", True),
-    Entry("breadth-first", ".finders.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker", True),
-    Entry("static-transe", ".finders.baselines:TransE", "Relations as translations of vectors; no paths", True),
-    Entry(
-        "transh", ".finders.projections:TransH", "TransE on a hyperplane for each relation; no paths", True, "pykeen"
+    _finder("transr", ".finders.projections:TransR", "TransE in a space for each relation; no paths", extra="pykeen"),
+    _finder(
+        "transd", ".finders.projections:TransD", "TransE after a projection by both ends; no paths", extra="pykeen"
     ),
-    Entry("transr", ".finders.projections:TransR", "TransE in a space for each relation; no paths", True, "pykeen"),
-    Entry("transd", ".finders.projections:TransD", "TransE after a projection by both ends; no paths", True, "pykeen"),
 )
 MODELS = {entry.name: entry for entry in _ENTRIES}
 

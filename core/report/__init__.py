@@ -1,1 +1,1 @@
-"""What there is to say about a run: sentences, tables and selections, with no screen in mind."""
+"""Results and answers as words, tables and pictures, with no screen in mind."""

@@ -1,56 +1,53 @@
-"""Runs side by side. Only runs on the same facts under the same protocol share an comparison, and so an axis."""
+"""Runs side by side. Only runs on the same facts under the same protocol share a comparison, and so an axis."""
 
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from ..errors import ChronopathError
 from ..jobs.sweep.plan import name_in_sweep, recipe_words
 from ..runs.run import Run
-from ..tasks.ranking.results import missing_cells
-from .overview import describe
+from ..tasks.registry import results_of
+from ..tasks.task import Results
 from .sameness import content_of
 from .words import counted, term
 
 
+class Spread(NamedTuple):
+    mean: float
+    sd: float | None  # None for one seed
+
+    def __str__(self) -> str:
+        return f"{self.mean:z.3f}" + ("" if self.sd is None else f" ± {self.sd:.3f}")
+
+
 @dataclass(frozen=True)
 class Seeds:
-    """Runs that differ only in seed and have sat the same tests, with what `describe` says of each."""
+    """The results of runs that differ only in seed and have taken the same tests."""
 
     label: str
-    runs: tuple[Run, ...]
-    figures: tuple[dict[str, Any], ...]
+    results: tuple[Results, ...]
 
-    def values(self, *keys: str) -> list[float]:
-        """One figure of each run, or none unless they all have it; further keys look inside it."""
-        found: list[Any] = list(self.figures)
-        for key in keys:
-            found = [each[key] for each in found if each.get(key) is not None]
-        return found if len(found) == len(self.figures) else []
+    @property
+    def runs(self) -> list[Run]:
+        return [each.run for each in self.results]
 
-    def mean(self, *keys: str) -> float | None:
-        return fmean(values) if (values := self.values(*keys)) else None
-
-    def spread(self, *keys: str) -> float | None:
-        """The standard deviation across seeds."""
-        return stdev(values) if len(values := self.values(*keys)) > 1 else None
-
-    def matrix(self) -> list[list[float | None]]:
-        cells = pd.DataFrame(np.array(each["matrix"], dtype=float).ravel() for each in self.figures).mean()
-        rows = cells.to_numpy().reshape(len(self.figures[0]["matrix"]), -1)
-        return [[None if np.isnan(cell) else float(cell) for cell in row] for row in rows]
+    def spread(self, key: str) -> Spread | None:
+        """None unless every seed has the figure."""
+        values = [value for each in self.results if (value := each.figures.get(key)) is not None]
+        if len(values) < len(self.results):
+            return None
+        return Spread(fmean(values), stdev(values) if len(values) > 1 else None)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    data: str
-    protocol: str
-    static: bool
     groups: tuple[Seeds, ...]
 
     @property
@@ -58,20 +55,18 @@ class Comparison:
         return [run for group in self.groups for run in group.runs]
 
     @property
-    def baseline(self) -> str:
-        return "chance" if self.static else "recurrency"
+    def fullest(self) -> Results:
+        """Those of the run that has got furthest, whose baseline is the one shown."""
+        return max((group.results[0] for group in self.groups), key=lambda results: results.extent)
 
     @property
-    def fullest(self) -> Seeds:
-        """The group that has got furthest, whose baseline is the one shown."""
-        return max(self.groups, key=lambda group: _extent(group.runs[0], group.figures[0]))
+    def protocol(self) -> str:
+        return self.runs[0].config.protocol
 
     @property
     def title(self) -> str:
-        names = " = ".join(dict.fromkeys(run.config.data for run in self.runs))
-        updates = len(self.fullest.figures[0].get("updates", ()))
-        after = f" after {counted(updates, 'update')}" * bool(updates)
-        return names if self.static else f"{names}{after}, {self.protocol} protocol"
+        names, updates = " = ".join(dict.fromkeys(run.config.data for run in self.runs)), self.fullest.run.additions()
+        return names + f" after {counted(len(updates), 'update')}" * bool(updates) + f", {self.fullest.setting}"
 
 
 def comparison_key(run: Run) -> tuple[int, str, frozenset[str]]:
@@ -79,25 +74,24 @@ def comparison_key(run: Run) -> tuple[int, str, frozenset[str]]:
     return content_of(run).facts, run.config.protocol, frozenset(run.config.settings.get("tasks", "").split(","))
 
 
-def _extent(run: Run, figures: dict[str, Any]) -> tuple[int, int, int]:
-    """How far a run has got: in snapshots, in tasks, and in cells of its matrix."""
-    cells = sum(mrr is not None for row in figures.get("matrix", ()) for mrr in row)
-    return run.learned(), len(figures.get("tasks", ())), cells
-
-
 def comparisons(runs: Sequence[Run]) -> list[Comparison]:
     """Runs with nothing to show yet are left out. One that is part-way or unfilled is not averaged with whole ones."""
-    sorted_out: dict[object, dict[str, list[tuple[Run, dict[str, Any]]]]] = defaultdict(dict)
+    sorted_out: dict[object, dict[str, list[Results]]] = defaultdict(dict)
     for run in runs:
-        if (figures := describe(run)).get("score") is not None:
-            config = run.config
-            recipe = config.format, config.model, config.settings, content_of(run).groups, _extent(run, figures)
-            sorted_out[comparison_key(run)].setdefault(json.dumps(recipe, sort_keys=True), []).append((run, figures))
+        with suppress(ChronopathError):
+            if (results := results_of(run)).score is not None:
+                recipe = (
+                    run.config.format,
+                    run.config.model,
+                    run.config.settings,
+                    content_of(run).groups,
+                    results.extent,
+                )
+                sorted_out[comparison_key(run)].setdefault(json.dumps(recipe, sort_keys=True), []).append(results)
     found = []
     for recipes in sorted_out.values():
-        firsts = [min((run for run, _ in members), key=lambda run: run.config.created) for members in recipes.values()]
-        config, rivals = firsts[0].config, tuple(map(_group, _names(firsts), recipes.values()))
-        found.append(Comparison(config.data, config.protocol, config.entry.static, rivals))
+        firsts = [min((each.run for each in seeds), key=lambda run: run.config.created) for seeds in recipes.values()]
+        found.append(Comparison(tuple(map(_seeds, _names(firsts), recipes.values()))))
     return found
 
 
@@ -117,46 +111,36 @@ def _names(runs: Sequence[Run]) -> list[str]:
     return [name if names.count(name) == 1 else run.name for name, run in zip(names, runs, strict=True)]
 
 
-def _group(name: str, members: Sequence[tuple[Run, dict[str, Any]]]) -> Seeds:
+def _seeds(name: str, members: Sequence[Results]) -> Seeds:
     # A seed repeats exactly, so counting it twice would only shrink the spread.
-    runs, figures = zip(*{run.config.seed: (run, each) for run, each in reversed(members)}.values(), strict=True)
-    label = name + f" ({counted(len(runs), 'seed')})" * (len(runs) > 1)
-    if any(each["status"] != "finished" for each in figures):
-        label += " (part-way)"
-    elif figures[0].get("updates") and missing_cells(runs[0]):
-        label += " (matrix not filled)"
-    return Seeds(label, runs, figures)
+    results = tuple({each.run.config.seed: each for each in reversed(members)}.values())
+    qualifier = "part-way" if any(each.run.status() != "finished" for each in results) else results[0].qualifier
+    return Seeds(name + f" ({len(results)} seeds)" * (len(results) > 1) + f" ({qualifier})" * bool(qualifier), results)
 
 
-def scores_table(comparison: Comparison, keys: Sequence[str]) -> pd.DataFrame:
+def means_table(comparison: Comparison) -> pd.DataFrame:
     """For reading: the mean, and below it the standard deviation where a group has several seeds."""
-
-    def cell(group: Seeds, *path: str) -> str | None:
-        mean, spread = group.mean(*path), group.spread(*path)
-        return None if mean is None else f"{mean:z.3f}" + ("" if spread is None else f"\n± {spread:.3f}")
-
-    rows = [{"run": group.label} | {key: cell(group, key) for key in keys} for group in comparison.groups]
-    rows.append({"run": f"{comparison.baseline}, the baseline"})
-    rows[-1] |= {
-        key: f"{mean:.3f}" for key in keys if (mean := comparison.fullest.mean(comparison.baseline, key)) is not None
-    }
-    return pd.DataFrame(rows).dropna(axis=1, how="all")
+    fullest = comparison.fullest
+    rows = {group.label: {key: group.spread(key) for key in fullest.columns} for group in comparison.groups}
+    beside = {key: Spread(value, None) for key in fullest.columns if (value := fullest.baseline.get(key)) is not None}
+    rows[f"{fullest.baseline_name}, the baseline"] = {key: beside.get(key) for key in fullest.columns}
+    table = pd.DataFrame(
+        {"run": label} | {key: str(spread).replace(" ", "\n", 1) for key, spread in row.items() if spread}
+        for label, row in rows.items()
+    )
+    return table[[key for key in ("run", *fullest.columns) if key in table]]
 
 
-def seeds_table(comparison: Comparison, keys: Sequence[str]) -> pd.DataFrame:
-    """The numbers behind `scores_table`: a row for each run, with its own baseline's figures at the end."""
-    rows = [
-        {key: figures[key] for key in ("run", "data", "model", "protocol", "seed")}
-        | {key: figures[key] for key in keys}
-        | {
-            f"{comparison.baseline}_{key}": beside[key]
-            for key in keys
-            if key in (beside := figures[comparison.baseline])
-        }
+def seeds_table(comparison: Comparison) -> pd.DataFrame:
+    """The numbers behind `means_table`: a row for each run, with its own baseline's figures at the end."""
+    return pd.DataFrame(
+        {"run": each.run.name}
+        | each.run.config.model_dump(include={"data", "model", "protocol", "seed"})
+        | {key: each.figures[key] for key in each.columns}
+        | {f"{each.baseline_name}_{key}": each.baseline[key] for key in each.columns if key in each.baseline}
         for group in comparison.groups
-        for figures in group.figures
-    ]
-    return pd.DataFrame(rows)
+        for each in group.results
+    )
 
 
 def each_seed(comparison: Comparison, make: Callable[[Run], pd.DataFrame]) -> pd.DataFrame:
@@ -181,16 +165,7 @@ def differing_settings(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["setting", *columns])
 
 
-def setting_words(value: Any) -> str:
+def setting_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-
-
-def pooled(parts: Sequence[Sequence[dict[str, Any]]]) -> list[dict[str, Any]]:
-    """The mean over seeds of one part of `breakdown`; the seeds answered the same queries."""
-    averaged = ("mrr", "hits1", "hits3", "hits10", "interval")
-    return [
-        rows[0] | {key: np.mean([row[key] for row in rows], axis=0).tolist() for key in averaged}
-        for rows in zip(*parts, strict=True)
-    ]

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..runs.events import Event
 from ..tasks.pairs.findings import Findings, FoundPath, Option, Step
 from .rule_sentences import rule_words
 from .words import chain_words, directed, fact_words
 
-SCORES = ("success_rate", "fact_map", "link_mrr")
 _RECORDED = {
     "train": "It is a training fact.",
     "valid": "The data records it, held out for validation.",
@@ -112,21 +109,3 @@ def options_table(dataset: Dataset, step: Step, value_name: str | None) -> pd.Da
     rows = [(option_words(dataset, step, each), each.value, each.valid, each.chosen) for each in step.options]
     table = pd.DataFrame(rows, columns=["action", value_name or "value", "leads somewhere", "chosen"])
     return table.dropna(axis=1, how="all")
-
-
-def phase_table(events: Sequence[Event], phase: str, task: str | None = None) -> pd.DataFrame:
-    """One row an epoch, from `phases`. Each local agent's success has a column of its own."""
-    return pd.DataFrame(
-        {key: value for key, value in event.items() if key not in ("kind", "time", "phase", "task", "agents")}
-        | {f"agent {number}": success for number, success in enumerate(event.get("agents", ()), 1)}
-        for event in events
-        if event["phase"] == phase and event["task"] in (task, None)
-    )
-
-
-def tasks_table(figures: dict[str, Any]) -> pd.DataFrame:
-    """Each task of `static_results`, then their mean, and chance."""
-    keys = ("test_pairs", "ceiling", "success_rate", "valid_steps", "fact_map", "link_mrr", "link_hits10")
-    rows = [*figures["tasks"], figures | {"task": "Mean over tasks"}]
-    rows.append(figures["chance"] | {"task": "Chance", "test_pairs": figures["test_pairs"]})
-    return pd.DataFrame({key: row.get(key) for key in ("task", *keys)} for row in rows).dropna(axis=1, how="all")

@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
-from statistics import fmean, stdev
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,59 +12,50 @@ from scipy import stats
 
 from ..graph.facts import Floats
 from ..jobs.sweep.plan import Job
-from ..runs.run import Run
-from ..tasks.ranking.results import load_ranks, stored_transfer
-from .findings import SCORES
-from .overview import describe
+from ..storage import JsonObject
+from ..tasks.registry import results_of
+from ..tasks.task import Results
+from .comparison import Seeds
 from .tables import to_csv
 from .words import term
 
 Format = Literal["markdown", "csv", "latex"]
-Row = dict[str, Any]
+_KEYS = ("data", "protocol", "model", "seeds")
 
-_FIGURES = ("mrr", "hits1", "hits3", "hits10", "fwt", "bwt", *SCORES)
+
+class Row(NamedTuple):
+    seeds: Seeds
+    paired: bool  # whether its test cases can be paired with those of the best row
+    p_against_best: float | None  # None for the best
+
+    def to_json(self) -> JsonObject:
+        runs, spreads = self.seeds.runs, {key: self.seeds.spread(key) for key in self.seeds.results[0].columns}
+        config = runs[0].config
+        row: JsonObject = dict(zip(_KEYS, (config.data, config.protocol, self.seeds.label, len(runs)), strict=True))
+        row |= {key: spread._asdict() for key, spread in spreads.items() if spread} | {"runs": [r.name for r in runs]}
+        return row | ({"p_against_best": self.p_against_best} if self.paired else {})
 
 
 def summarise(jobs: Sequence[Job]) -> list[Row]:
     """A row for each data set, protocol and model, from its finished runs."""
-    groups: dict[tuple[str, str, int], dict[str, list[Job]]] = defaultdict(lambda: defaultdict(list))
+    blocks: dict[tuple[str, str, int], dict[str, list[Results]]] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
         if job.run.folder.exists() and job.run.status() == "finished":
-            groups[job.config.data_hash, job.config.protocol, job.run.learned()][job.label].append(job)
+            blocks[job.config.data_hash, job.config.protocol, job.run.learned()][job.label].append(results_of(job.run))
     rows = []
-    for rivals in groups.values():
-        block = [_row(label, seeds) for label, seeds in rivals.items()]
-        if ranked := [row for row in block if row.get("mrr")]:
-            best = max(ranked, key=lambda row: row["mrr"]["mean"])
-            facts = {label: headline_by_fact([job.run for job in seeds]) for label, seeds in rivals.items()}
-            for row in ranked:
-                row["p_against_best"] = None if row is best else paired_p(facts[row["model"]], facts[best["model"]])
-        rows += block
+    for block in blocks.values():
+        cases = {label: mean for label, results in block.items() if (mean := mean_by_case(results)) is not None}
+        best = max(cases, key=lambda label: cases[label].mean(), default="")
+        for label, results in block.items():
+            p = paired_p(cases[label], cases[best]) if label in cases and label != best else None
+            rows.append(Row(Seeds(label, tuple(results)), label in cases, p))
     return rows
 
 
-def _row(label: str, seeds: list[Job]) -> Row:
-    config, described = seeds[0].config, [describe(job.run) for job in seeds]
-    row: Row = {"data": config.data, "protocol": config.protocol, "model": label, "seeds": len(seeds)}
-    for figure in _FIGURES:
-        values: list[Any] = [run.get(figure) for run in described]
-        if None not in values:
-            row[figure] = {"mean": fmean(values), "sd": stdev(values) if len(values) > 1 else None}
-    return row | {"runs": [job.run.name for job in seeds]}
-
-
-def headline_by_fact(runs: Sequence[Run]) -> Floats:
-    """Each test fact's reciprocal rank, over both directions and all seeds, weighted as it is in the headline.
-
-    Their mean is the MRR by which the best is chosen, so the test is of that very difference.
-    """
-    sums: dict[int, Any] = defaultdict(float)
-    for run in runs:
-        for (trained, tested), share in stored_transfer(run).shares(run.config.protocol).items():
-            facts = (1 / load_ranks(run, trained, tested).rank).reshape(-1, 2).mean(axis=1)
-            sums[tested] += facts * share / len(facts) / len(runs)
-    parts: Floats = np.concatenate([sums[tested] for tested in sorted(sums)])
-    return parts * len(parts)
+def mean_by_case(seeds: Sequence[Results]) -> Floats | None:
+    """Its mean is the score by which the best is chosen, so the test is of that very difference."""
+    cases = [found for each in seeds if (found := each.by_case()) is not None]
+    return np.mean(cases, axis=0) if cases else None
 
 
 def paired_p(ours: Floats, theirs: Floats) -> float:
@@ -77,31 +67,21 @@ def paired_p(ours: Floats, theirs: Floats) -> float:
 
 
 def render(rows: Sequence[Row], format: Format) -> str:
-    figures = [figure for figure in _FIGURES if any(figure in row for row in rows)]
-    keys = ["data", "protocol", "model", "seeds"]
+    figures = list(dict.fromkeys(key for row in rows for key in row.seeds.results[0].columns))
+    figures = [key for key in figures if any(row.seeds.spread(key) for row in rows)]
+    stored = [row.to_json() for row in rows]
     if format == "csv":
-        table = pd.DataFrame(rows, columns=keys)
+        table = pd.DataFrame(stored, columns=list(_KEYS))
         for figure, (part, suffix) in product(figures, (("mean", ""), ("sd", "_sd"))):
-            table[figure + suffix] = [row.get(figure, {}).get(part) for row in rows]
-        table["p_against_best"] = [row.get("p_against_best") for row in rows]
+            table[figure + suffix] = [each.get(figure, {}).get(part) for each in stored]
+        table["p_against_best"] = [row.p_against_best for row in rows]
         return "\n".join(to_csv(table).decode("utf-8-sig").splitlines())
-    lines = [[*map(str.title, keys), *map(term, figures), "p against best"]]
-    lines += [
-        [*(str(row[key]) for key in keys), *(_spread(row.get(figure)) for figure in figures), _p(row)] for row in rows
-    ]
+    lines = [[*map(str.title, _KEYS), *map(term, figures), "p against best"]]
+    for row, each in zip(rows, stored, strict=True):
+        p = row.p_against_best
+        verdict = "-" if not row.paired else "best" if p is None else "under 0.001" if p < 0.001 else f"{p:.3f}"
+        lines.append([*(str(each[key]) for key in _KEYS), *(str(row.seeds.spread(k) or "-") for k in figures), verdict])
     return _latex(lines) if format == "latex" else _markdown(lines)
-
-
-def _spread(figure: Row | None) -> str:
-    if figure is None:
-        return "-"
-    return f"{figure['mean']:.3f}" + ("" if figure["sd"] is None else f" ± {figure['sd']:.3f}")
-
-
-def _p(row: Row) -> str:
-    if "p_against_best" not in row:
-        return "-"
-    return "best" if (p := row["p_against_best"]) is None else "under 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _markdown(lines: list[list[str]]) -> str:

@@ -10,11 +10,12 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..graph.facts import Fact
 from ..models.answers import SearchState
+from ..storage import JsonObject
 from ..tasks.ranking.prediction import Answer, Prediction, named_fact
+from ..tasks.task import Results
 from .rule_sentences import rule_words
 from .words import chain_words, fact_words, path_words, percent, rank_words, term
 
-FIGURES = ["mrr", "hits1", "hits3", "hits10", "queries"]
 _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
 _YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere")
@@ -40,7 +41,7 @@ def to_json(table: pd.DataFrame) -> bytes:
     return json.dumps(rows, ensure_ascii=False, indent=1).encode()
 
 
-def table_data(table: pd.DataFrame) -> dict[str, Any]:
+def table_data(table: pd.DataFrame) -> JsonObject:
     """What assets/table.js draws: each cell as text, and shares as bars too."""
 
     def text(column: str, value: Any) -> str:
@@ -147,43 +148,9 @@ def actions_table(dataset: Dataset, state: SearchState) -> pd.DataFrame:
     )
 
 
-def scores_table(figures: dict[str, Any]) -> pd.DataFrame:
-    """A temporal run's headline beside the baseline's, from `results`."""
-    rows = {"recurrency": figures["recurrency"] or {}, figures["model"]: figures}
-    return pd.DataFrame(
-        {"model": name, "protocol": figures["protocol"]} | {key: row.get(key) for key in FIGURES}
-        for name, row in reversed(rows.items())
-    )
-
-
-def breakdown_table(rows: Sequence[dict[str, Any]], kind: str) -> pd.DataFrame:
-    """One part of `breakdown`: novelty, relation or direction."""
-    return pd.DataFrame(
-        {
-            kind: f"asking for the {row['name']}" if kind == "direction" else row["name"],
-            "queries": row["queries"],
-            "mrr": row["mrr"],
-            "interval_low": row["interval"][0],
-            "interval_high": row["interval"][1],
-            "recurrency": row["recurrency"],
-            "hits1": row["hits1"],
-            "hits10": row["hits10"],
-        }
-        for row in rows
-    )
-
-
-def cell_kind(trained: int, tested: int, protocol: str) -> str:
-    if tested < trained:
-        return "retrospective" if protocol == "forecast" else "learned earlier"
-    return "just learned" if tested == trained else "not yet learned"
-
-
-def matrix_table(matrix: Sequence[Sequence[float | None]], protocol: str) -> pd.DataFrame:
-    rows = [
-        (trained + 1, tested + 1, mrr, cell_kind(trained, tested, protocol))
-        for trained, row in enumerate(matrix)
-        for tested, mrr in enumerate(row)
-        if mrr is not None
-    ]
-    return pd.DataFrame(rows, columns=["after snapshot", "tested on", "mrr", "kind"])
+def scores_table(results: Results) -> pd.DataFrame:
+    """A run's figures above the baseline's."""
+    config = results.run.config
+    rows = [(config.model, results.figures), (results.baseline_name, results.baseline)]
+    table = pd.DataFrame({"model": name, "protocol": config.protocol} | figures for name, figures in rows)
+    return table.dropna(axis=1, how="all")

@@ -114,3 +114,9 @@ def answer_words(dataset: Dataset, answer: Answer) -> str:
         return f"{standing}, {'nearly ' * (answer.background > 1e-6)}all of it from {paths}."
     from_paths = percent(answer.probability - answer.background)
     return f"{standing}: {from_paths} from {paths}, and {percent(answer.background)} background."
+
+
+def time_words(seconds: float) -> str:
+    if seconds < 90:
+        return counted(max(round(seconds), 1), "second")
+    return counted(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:.1f} hours"

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..graph.facts import Edge, Floats, Ints, Mask
-from ..storage import load_arrays, save_arrays
+from ..storage import JsonObject, load_arrays, save_arrays
 
 Body = tuple[int, ...]  # directed relations in walk order, the most recent first
 NO_STEP = -1  # pads a body in an array
@@ -72,8 +72,8 @@ class Rule:
         """NaN until a window has closed."""
         return self.support / self.body_support if self.body_support else math.nan
 
-    def to_json(self, relations: Sequence[str]) -> dict[str, Any]:
-        def named(relation: int) -> dict[str, Any]:
+    def to_json(self, relations: Sequence[str]) -> JsonObject:
+        def named(relation: int) -> JsonObject:
             return {"relation": relations[relation // 2], "inverse": bool(relation % 2)}
 
         names = {"head": named(self.head), "body": [named(step) for step in self.body]}

@@ -1,1 +1,1 @@
-"""Run folders, the worker that fills them, and questions put to them."""
+"""Run folders: their files, settings and log. Nothing here trains or answers."""

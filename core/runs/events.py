@@ -1,23 +1,31 @@
-"""The append-only log through which a worker tells the app and the CLI how it is getting on.
-
-Each line is a JSON object with a `kind` and a `time`:
-
-- queued, started, stopped, finished; failed, with a `message`
-- device: the `device` in use, and a `note` if `auto` passed over a GPU
-- undone: an update was taken back, and the run is as it was, with `learned` snapshots
-- snapshot: work on `snapshot` begins, or begins again
-- epoch: `snapshot`, `position` (snapshots learned, with a fraction), `valid_mrr`, and the model's figures
-- cell: `trained`, `tested`, and the metrics of one cell of the matrix
-- progress: `stage` in words, `done` from 0 to 1, and `seconds_left` once it can be told; `loops` while compiling
-"""
+"""The append-only log of JSON lines through which a worker tells the app and the CLI how it is getting on."""
 
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-Event = dict[str, Any]
 UNDOING = ("undone", "abandoned")  # format 1 logged the second when an update failed
+
+
+class Event(TypedDict, total=False):
+    """Each comment names the kinds that have the key. An epoch, a cell, a phase and a task also hold their figures."""
+
+    kind: str  # also queued, started and stopped
+    time: float
+    words: str  # any that is worth a line where there is no progress bar
+    message: str  # failed
+    note: str  # queued; device, if `auto` passed over a GPU
+    learned: int  # finished, undone: the number of snapshots
+    stage: str  # progress
+    done: float  # progress, phase: from 0 to 1
+    seconds_left: float | None  # progress
+    snapshot: int  # epoch, cell; snapshot, when work on one begins or begins again
+    trained: int  # cell
+    tested: int
+    phase: str  # phase
+    task: str | None  # task, phase; None while preparing for all tasks
+    agents: list[float]  # phase
 
 
 def append_event(path: Path, event: Event) -> None:

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from ..data.dataset import Dataset
 from ..errors import ChronopathError, NewerFormatError
-from ..jobs.failures import explained
+from ..failures import explained
 from ..storage import home, is_name, move, safe_name, user_path, write_atomically
 from .config import RunConfig
 from .run import ACTIVE, Run
@@ -26,8 +26,6 @@ def runs_folder() -> Path:
 
 def create_run(config: RunConfig, dataset: Dataset, out: Path | None = None) -> Run:
     """A folder with the settings and its own copy of the facts. Nothing is ever overwritten."""
-    if shortage := dataset.clock and dataset.shortage():
-        raise ChronopathError(shortage)
     with explained():
         run = Run(_claim(user_path(out)) if out else _claim_name(f"{config.data}-{config.model}"))
         try:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 from .events import Event, append_event
 from .run import Run
@@ -18,11 +18,11 @@ class Stopped(Exception):
 class Reporter:
     def __init__(self, run: Run, listener: Listener | None = None) -> None:
         self._run, self._listener = run, listener
-        self._progress: dict[str, Any] = {"stage": "Loading", "done": 0.0, "seconds_left": None}
+        self._progress: Event = {"stage": "Loading", "done": 0.0, "seconds_left": None}
         self._last_logged = (0.0, "")
 
-    def log(self, kind: str, **details: Any) -> None:
-        event = {"kind": kind, "time": time.time(), **details}
+    def log(self, kind: str, /, **details: object) -> None:
+        event = cast(Event, {"kind": kind, "time": time.time(), **details})
         append_event(self._run.events_file, event)
         if self._listener:
             self._listener(event)
@@ -43,9 +43,10 @@ class Reporter:
             self._log_progress(self._progress["stage"], self._progress)
         else:
             stage = f"Compiling loop {loops}, which only a first run has to do"
-            self._log_progress("compiling", self._progress | {"stage": stage, "seconds_left": None, "loops": loops})
+            words = "Compiling, which only a first run has to do." * (loops == 1)
+            self._log_progress("compiling", self._progress | Event(stage=stage, seconds_left=None, words=words))
 
-    def _log_progress(self, activity: str, progress: dict[str, Any]) -> None:
+    def _log_progress(self, activity: str, progress: Event) -> None:
         then, last_activity = self._last_logged
         if activity != last_activity or time.monotonic() - then > _PROGRESS_SECONDS:
             self._last_logged = time.monotonic(), activity

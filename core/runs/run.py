@@ -8,16 +8,14 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from ..data.addition import Addition, extended
 from ..data.dataset import Dataset
 from ..errors import ChronopathError, NewerFormatError
-from ..rules.counter import RuleCounter
-from ..rules.rule import RuleTable
-from ..storage import FORMAT_VERSION
+from ..storage import FORMAT_VERSION, JsonObject, unless_intact
 from .config import RunConfig
 from .events import UNDOING, Event, read_events
 
@@ -27,11 +25,6 @@ ACTIVE: tuple[Status, ...] = ("starting", "queued", "running")
 ADDITION_FILE = "added.safetensors"  # in the folder of a snapshot that an update made
 _START_SECONDS = 30
 _PROBING = threading.Lock()  # two tabs probing the lock at once would take each other for a worker
-
-
-def rule_counter(dataset: Dataset, snapshot: int, window: int) -> RuleCounter:
-    """Rules are counted on the training facts so far."""
-    return RuleCounter(dataset.training_view(snapshot), window, dataset.starts[: snapshot + 1])
 
 
 class Run:
@@ -64,15 +57,13 @@ class Run:
 
     @cached_property
     def config(self) -> RunConfig:
-        try:
+        with unless_intact(self.config_file):
             stored = json.loads(self.config_file.read_bytes())
             if stored["format"] > FORMAT_VERSION:
                 raise NewerFormatError(f"Run {self.name} is from a newer Chronopath. Upgrade to open it.")
             if stored["format"] == 1 and stored["device"] == "cuda:0":  # it stored what `auto` had found
                 stored["device"] = "auto"
             return RunConfig.model_validate(stored)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ChronopathError(f"{self.config_file} is missing or damaged. Restore it from a copy.") from error
 
     @property
     def dataset(self) -> Dataset:
@@ -113,12 +104,6 @@ class Run:
         """The checkpoint that has learned the held-out facts too. Only a user's data has one, where it ended."""
         return self.snapshot_folder(snapshot) / "final.safetensors"
 
-    def lacks_final_model(self) -> bool:
-        """A benchmark is there to be scored, so it needs none until a user adds facts to it."""
-        dataset = self.dataset
-        is_users = dataset.clock and (dataset.origin or self.additions())
-        return bool(is_users) and not self.final_file(dataset.snapshots - 1).exists()
-
     def learned(self) -> int:
         """How many snapshots have a checkpoint."""
         return next(snapshot for snapshot in count() if not self.snapshot_folder(snapshot).is_dir())
@@ -132,32 +117,28 @@ class Run:
             raise ChronopathError(f"Run {self.name} has learned snapshots 1 to {learned}, not {snapshot + 1}.")
         return learned - 1 if snapshot is None else snapshot
 
-    def summary(self, snapshot: int) -> dict[str, Any]:
-        path = self.snapshot_folder(snapshot) / "summary.json"
-        try:
+    def summary(self, snapshot: int) -> JsonObject:
+        with unless_intact(path := self.snapshot_folder(snapshot) / "summary.json"):
             return dict(json.loads(path.read_bytes()))
-        except (OSError, ValueError, TypeError) as error:
-            raise ChronopathError(f"{path} is missing or damaged. Restore it from a copy.") from error
-
-    def rules(self, snapshot: int | None = None, head: str | None = None) -> RuleTable:
-        """With `head`, only those for that relation, in either direction."""
-        table = RuleTable.load(self.snapshot_folder(self.checked_snapshot(snapshot)) / "rules.safetensors")
-        return table if head is None else table.select(table.head // 2 == self.dataset.relations.find(head, "relation"))
 
     def events(self) -> list[Event]:
         return read_events(self.events_file)
+
+    def latest(self, kind: str | None = None) -> Event:
+        """Empty if there is none."""
+        return next((event for event in reversed(self.events()) if kind in (None, event["kind"])), Event())
 
     def status(self) -> Status:
         with suppress(FileNotFoundError):
             if time.time() - self.launch_file.stat().st_mtime < _START_SECONDS:
                 return "starting"
         alive = self._has_worker()
-        last = [{"kind": None}, *self.events()][-1]
+        last = self.latest()
         if alive:
-            return "queued" if last["kind"] == "queued" else "running"
-        if last["kind"] in ("finished", *UNDOING):
+            return "queued" if last.get("kind") == "queued" else "running"
+        if (kind := last.get("kind")) in ("finished", *UNDOING):
             return "interrupted" if self.has_order() or self.learned() < last.get("learned", 0) else "finished"
-        return "stopped" if last["kind"] == "stopped" else "failed" if last["kind"] == "failed" else "interrupted"
+        return "stopped" if kind == "stopped" else "failed" if kind == "failed" else "interrupted"
 
     def pending(self) -> Addition | None:
         """The facts that were accepted and are not learned yet."""
@@ -171,7 +152,7 @@ class Run:
 
     def problem(self) -> str | None:
         """Why the latest work failed, if it did."""
-        return [{}, *self.events()][-1].get("message")
+        return self.latest().get("message")
 
     def request_stop(self) -> None:
         self.stop_file.touch()

@@ -4,14 +4,13 @@ import hashlib
 from contextlib import suppress
 from typing import get_args
 
-import numpy as np
-
 from ..errors import ChronopathError
 from ..rules.census import Census
 from ..rules.listing import Order, RuleList
 from ..rules.rule import RuleTable
 from ..runs.run import Run
 from ..storage import home
+from .registry import task_of
 
 _COUNTING = 1  # raise it when the same facts would give another list
 _KEPT_LISTS = 30
@@ -19,26 +18,17 @@ _KEPT_LISTS = 30
 
 def census(run: Run, snapshot: int) -> Census:
     """It counts on every fact up to the snapshot's end, held out or not, so no model may be given it."""
-    dataset = run.dataset
-    view = dataset.view_of(snapshot, np.ones(dataset.ends[snapshot], dtype=np.bool_))
-    return Census(view, run.config.settings.get("window", 0), dataset.starts[: snapshot + 1])
+    return Census(run.dataset.whole_view(snapshot), run.config.window, run.dataset.starts[: snapshot + 1])
 
 
 def listed_rules(run: Run, snapshot: int | None = None, head: str | None = None, order: Order = "rise") -> RuleList:
-    """Those of dated facts are mined; a static run's are those that it learned. `head` is a relation's name."""
+    """`head` is a relation's name."""
     if order not in get_args(Order):
         raise ChronopathError(f"There is no order {order!r}. Choose rise, confidence or support.")
     snapshot = run.checked_snapshot(snapshot)
     relation = None if head is None else run.dataset.relations.find(head, "relation")
-    learned = RuleTable.load(run.snapshot_folder(snapshot) / "rules.safetensors") if run.config.entry.static else None
-    rules = _counted(census(run, snapshot), learned).ordered(order)
+    rules = _counted(census(run, snapshot), task_of(run).learned_rules(snapshot)).ordered(order)
     return rules if relation is None else rules.select(rules.head // 2 == relation)
-
-
-def why_no_rules(run: Run) -> str:
-    if run.config.entry.static:
-        return f"{run.config.model} has learned no rules in this run. That says nothing of patterns in the facts."
-    return "No pattern has been followed twice by the same relation between its two ends."
 
 
 def _counted(facts: Census, learned: RuleTable | None) -> RuleList:

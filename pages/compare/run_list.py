@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.report.overview import describe
 from core.runs.library import delete_run, rename_run
 from core.runs.run import Run
+from core.tasks.registry import Overview, describe
 
 from ..shared import url
 from ..shared.components import table
@@ -27,8 +27,8 @@ def run_list(runs: Sequence[Run], chosen: Sequence[Run], toolbar: Any) -> None:
         {
             " ": "☑" if run.name in ticked else "☐",
             "run": f"{run.name}\n{_about(each)}",
-            "status": each["status"],
-            "score": each.get("score"),
+            "status": each.status,
+            "score": each.results and each.results.score,
         }
         for run, each in zip(runs, described, strict=True)
     )
@@ -39,17 +39,17 @@ def run_list(runs: Sequence[Run], chosen: Sequence[Run], toolbar: Any) -> None:
         for name in sorted(set(url.texts("runs")) - {_NO_RUN, *(run.name for run in runs)}):
             say(f"There is no run {name!r} here. It may have been deleted.", "problem")
         for each in described:
-            if "problem" in each:
-                say(each["problem"], "problem")
+            if each.problem:
+                say(each.problem, "problem")
     if toolbar.button("Rename or delete", icon=":material/edit:"):
         _manage({run.name: run for run in runs}, ticked)
 
 
-def _about(described: dict[str, Any]) -> str:
-    if "problem" in described:
+def _about(described: Overview) -> str:
+    if not described.results:
         return ""
-    protocol = "" if "fact_map" in described else f", {described['protocol']}"
-    return f"{described['model']} on {described['data']}{protocol}, seed {described['seed']}"
+    config, setting = described.run.config, described.results.setting.removesuffix(" protocol")
+    return f"{config.model} on {config.data}, {setting}, seed {config.seed}"
 
 
 @st.dialog("Rename or delete a run")

@@ -10,16 +10,14 @@ from core.graph.facts import OBJECT, SUBJECT
 from core.report.history import matching_rows, relations_table, rows_table, snapshots_table
 from core.report.pictures.growth import growth_chart
 from core.report.pictures.neighbours import Neighbours
-from core.report.words import counted
 
 from ..shared import url
-from ..shared.components import chart, downloads, search, table
+from ..shared.components import chart, downloads, page_of, search, table
 from ..shared.network import network
 from ..shared.own_files import understood
 from ..shared.text import hint
 
 FILTERS = ("entity", "relation", "snapshot", "page")
-_PAGE = 50
 
 
 def show_dataset(dataset: Dataset) -> None:
@@ -77,7 +75,7 @@ def _network(dataset: Dataset) -> None:
     left, right = st.columns([1, 3.8], gap="medium")
     with left:
         search("Around", dataset.entities, name, "around", partial(_filter, "entity"))
-        frame = neighbours.table(entity).head(_PAGE)
+        frame = neighbours.table(entity).head(50)
         table(frame, "neighbours", frame["neighbour"].tolist(), partial(_filter, "entity"), height=370)
     with right:
         picture, subject = neighbours.around(entity), f"{dataset.name} {len(dataset.facts)} {name}"
@@ -89,14 +87,3 @@ def _relations(dataset: Dataset) -> None:
     names = relations["relation"].tolist()
     table(relations, "relations", names, lambda name: url.change(view="Facts", relation=name, page=None), height=400)
     downloads("relations", lambda: relations)
-
-
-def page_of(total: int, noun: str, size: int = _PAGE) -> slice:
-    """Says which rows are shown, with buttons for the others."""
-    last = max((total - 1) // size, 0)
-    page = min(url.number("page"), last)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        hint(f"{page * size + 1:,} to {min(page * size + size, total):,} of " * (last > 0) + counted(total, noun))
-        for label, to in (("Previous", page - 1), ("Next", page + 1)) if last else ():
-            st.button(label, type="tertiary", disabled=not 0 <= to <= last, on_click=url.change, kwargs={"page": to})
-    return slice(page * size, page * size + size)

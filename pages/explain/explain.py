@@ -13,7 +13,7 @@ from pages.explain.searching import search_view
 from pages.shared import url
 from pages.shared.components import download
 from pages.shared.opened import opened
-from pages.shared.runs import choose_run, header, is_temporal, nothing_yet, report_missing_run
+from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
 from pages.shared.text import problems_shown, say
 
 
@@ -53,7 +53,7 @@ def show(scene: Scene) -> None:
 row = header("Why this answer?")
 reminder = row.container(horizontal=True, vertical_alignment="center", width="content")
 with row:
-    run = choose_run(is_temporal)
+    run = choose_run("explain")
 with st.container():
     report_missing_run()
 if run is None:

@@ -10,9 +10,8 @@ from core.data.importing.options import Options
 from core.report.forecasts import forecast_table
 from core.report.words import counted
 
-from ..data.browsing import page_of
 from ..shared import url
-from ..shared.components import downloads, table
+from ..shared.components import downloads, page_of, table
 from ..shared.own_files import choose_source, reading_options, remembered
 from ..shared.text import hint, say
 from ..shared.wording import in_app_words

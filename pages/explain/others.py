@@ -11,7 +11,7 @@ from core.tasks.ranking.prediction import Prediction
 from ..shared import url
 from ..shared.components import chart, downloads, table
 from ..shared.opened import Opened, opened
-from ..shared.runs import is_temporal
+from ..shared.runs import screen_for
 from ..shared.text import hint, problems_shown, say
 from .scene import TOP, Scene, query_address
 
@@ -48,7 +48,9 @@ def snapshots_view(scene: Scene) -> None:
 
 def two_runs_view(scene: Scene) -> None:
     mine = scene.source.run
-    others = [run for run in list_runs() if is_temporal(run) and run.learned() and run.folder != mine.folder]
+    others = [
+        run for run in list_runs() if screen_for(run) == "explain" and run.learned() and run.folder != mine.folder
+    ]
     runs = {run.name: run for run in sorted(others, key=lambda run: run.config.data != mine.config.data)}
     if not runs:
         say("There is no other run to ask yet.")

@@ -11,7 +11,7 @@ from core.data.splits import TEST
 from core.errors import ChronopathError
 from core.graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Ints, Mask, Query
 from core.tasks.ranking.breakdown import NOVELTY, novelty
-from core.tasks.ranking.results import load_ranks
+from core.tasks.ranking.ranks import load_ranks
 
 if TYPE_CHECKING:
     from core.tasks.ranking.predictor import Predictor

@@ -19,7 +19,7 @@ from core.report.words import chain_words
 from core.rules.census import Census
 from core.runs.run import Run
 from core.tasks.ranking.prediction import Prediction
-from core.tasks.ranking.results import load_ranks
+from core.tasks.ranking.ranks import load_ranks
 
 from ..explain.starters import Starter
 

@@ -1,23 +1,26 @@
 """The lesson's last steps, which look into runs on the demo world."""
 
+from math import nan
 from typing import Any
 
 import streamlit as st
 
+from core.data.dataset import Dataset
 from core.report.highlight import Highlight
 from core.report.pictures.explanation import prediction_picture
 from core.report.pictures.training import matrix_chart
 from core.report.sameness import content, content_of
-from core.report.tables import matrix_table, paths_table
+from core.report.tables import paths_table
 from core.report.words import answer_words, question
 from core.runs.library import list_runs
 from core.runs.run import ACTIVE, Run
-from core.tasks.ranking.results import results
+from core.tasks.ranking.results import RankingResults
+from core.tasks.ranking.tables import matrix_table
 
 from ..shared import url
 from ..shared.components import as_table, chart, graph, table
 from ..shared.opened import opened
-from ..shared.runs import is_temporal, start
+from ..shared.runs import screen_for, start
 from ..shared.text import hint, say
 from ..train.new_run import PROTOCOLS
 from ..train.watching import live
@@ -27,7 +30,7 @@ from .world import WIDTH, cases_of, demo, try_this
 
 def _demo_runs(protocol: str = "completion") -> list[Run]:
     """Those on the very facts of the lesson, with no update since."""
-    runs = [run for run in list_runs() if is_temporal(run) and run.config.protocol == protocol]
+    runs = [run for run in list_runs() if screen_for(run) == "explain" and run.config.protocol == protocol]
     facts = content(demo().under("forecast" if protocol == "forecast" else "completion")).facts
     return [run for run in runs if run.config.data == demo().name and content_of(run).facts == facts]
 
@@ -99,8 +102,9 @@ def forgetting(words: Any, stage: Any) -> None:
     with stage:
         if not (run := _trained(model)):
             return
-        figures = results(run)
-        matrix = [[mrr and round(mrr, 3) for mrr in row] for row in figures["matrix"]]  # so the sums work as read
+        results = RankingResults(run)
+        figures, exact = results.figures, results.transfer.matrix()
+        matrix = [[round(mrr, 3) if mrr else nan for mrr in row] for row in exact]  # so the sums work as read
         then, now = matrix[tested][tested], matrix[-1][tested]
         say(
             f"On test set {tested + 1}, {model} scored {then:.3f} when it had just learned it, and {now:.3f} at the "
@@ -108,12 +112,12 @@ def forgetting(words: Any, stage: Any) -> None:
             "reading",
         )
         outlined = [(tested, tested), (len(matrix) - 1, tested)]
-        chart(matrix_chart(matrix, "completion", height=300, outlined=outlined), "lesson matrix")
+        chart(matrix_chart(exact, "completion", height=300, outlined=outlined), "lesson matrix")
         ahead = [matrix[i - 1][i] for i in numbers]
         changes = [matrix[-1][i - 1] - matrix[i - 1][i - 1] for i in numbers]
         say(f"FWT = the mean of {', '.join(f'{each:.3f}' for each in ahead)} = {figures['fwt']:.3f}")
         say(f"BWT = the mean of {', '.join(f'{each:+.3f}' for each in changes)} = {figures['bwt']:+z.3f}")
-        as_table("matrix", lambda: matrix_table(figures["matrix"], "completion"))
+        as_table("matrix", lambda: matrix_table(exact, "completion"))
 
 
 def protocols(words: Any, stage: Any) -> None:
@@ -137,13 +141,11 @@ def protocols(words: Any, stage: Any) -> None:
             with column:
                 say(f"Under {name}", "title")
                 if run := _trained("walker", name):
-                    figures = results(run)
-                    say(
-                        f"The walker's MRR is {figures['mrr']:.3f}; recurrency's is {figures['recurrency']['mrr']:.3f}."
-                    )
+                    own, beside = (results := RankingResults(run)).score, results.baseline["mrr"]
+                    say(f"The walker's MRR is {own:.3f}; recurrency's is {beside:.3f}.")
 
 
-def _tells_apart(under: dict[str, Any], case: lesson.Case) -> bool:
+def _tells_apart(under: dict[str, Dataset], case: lesson.Case) -> bool:
     """Whether each protocol shows the query something that the other hides."""
     first, second = (lesson.sight_table(dataset, case)["visible"] for dataset in under.values())
     return bool((first & ~second).any() and (second & ~first).any())

@@ -15,15 +15,14 @@ from core.report.pictures.neighbours import Neighbours
 from core.report.rule_sentences import record_words, rule_words
 from core.report.tables import facts_table
 from core.report.words import counted
-from core.runs.run import Run
 from core.tasks.pairs.findings import Findings, FoundPath
-from core.tasks.pairs.results import read_summary
+from core.tasks.registry import task_of
 from pages.rules.detail import open_rule_button, rule_code
 from pages.shared import url
 from pages.shared.components import chart, downloads, graph, search, table
 from pages.shared.network import network
 from pages.shared.opened import Opened, opened
-from pages.shared.runs import choose_run, header, is_static, nothing_yet, report_missing_run
+from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
 from pages.shared.text import hint, say
 
 OF_ONE_PAIR = ("path", "step")
@@ -32,10 +31,6 @@ MEASURES = (
     "Confidence is counted on all facts, held-out ones too. The score is what the model gives a pair for the rule: "
     "how well it told true pairs from false ones in training."
 )
-
-
-def has_tasks(run: Run) -> bool:
-    return is_static(run) and bool(read_summary(run)["tasks"])
 
 
 def ask(**changes: str) -> None:
@@ -158,12 +153,12 @@ def choices_view(source: Opened, findings: Findings) -> None:
 
 row = header("How are these two connected?")
 with row:
-    run = choose_run(has_tasks, learned=False)
+    run = choose_run("paths")
 with st.container():
     report_missing_run()
-if run is None:
+if run is None or not task_of(run).is_ready():
     purpose = "On a graph without dates, agents look for paths between two entities, as evidence for a fact about them."
-    nothing_yet(purpose, static=True)
+    nothing_yet(purpose, "paths")
     st.stop()
 
 source = opened(run)

@@ -13,14 +13,13 @@ from core.report import rulebook
 from core.report.pictures.rules import Leads
 from core.report.words import counted, when
 from core.rules.listing import Order, RuleList
-from core.tasks.rules import why_no_rules
-from pages.data.browsing import page_of
+from core.tasks.registry import task_of
 from pages.rules.detail import read_rule, rule_code, show_rule
 from pages.shared import url
-from pages.shared.components import as_table, downloads, search, table
+from pages.shared.components import as_table, downloads, page_of, search, table
 from pages.shared.network import network
 from pages.shared.opened import Opened, opened
-from pages.shared.runs import choose_run, header, is_readable, nothing_yet, report_missing_run
+from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
 from pages.shared.text import hint, say
 
 PATTERNS, CONCLUSIONS, ROWS = 15, 3, 30  # on a page; shown for each pattern; on a page of one pattern's rules
@@ -146,7 +145,7 @@ def beside_the_rule(view: Callable[[Opened, RuleList], RuleList], source: Opened
         if len(rules) or view is planted:
             rules = view(source, rules)
         else:
-            say("No rule passes these filters." if len(source.rules) else why_no_rules(source.run))
+            say("No rule passes these filters." if len(source.rules) else task_of(source.run).no_rules)
     chosen = read_rule(source)
     with right:
         if url.text("rule") and not chosen:
@@ -156,7 +155,7 @@ def beside_the_rule(view: Callable[[Opened, RuleList], RuleList], source: Opened
 
 
 with header("What has it learned?"):
-    run = choose_run(is_readable)
+    run = choose_run()
 with st.container():
     report_missing_run()
 if run is None:

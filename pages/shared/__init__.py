@@ -1,1 +1,1 @@
-"""What the screens are made of."""
+"""What several screens share."""

@@ -11,8 +11,10 @@ from core.graph.names import Names
 from core.report.pictures.files import asset
 from core.report.pictures.vis import vis_data
 from core.report.tables import table_data, to_csv, to_json
+from core.report.words import counted
 
 from . import url
+from .text import hint
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -120,3 +122,18 @@ def as_table(name: str, make: Callable[[], pd.DataFrame], label: str = "As a tab
         with fold:
             table(make(), f"table {name}", height=380)
             downloads(name, make)
+
+
+def page_of(total: int, noun: str, size: int = 50) -> slice:
+    """Says which rows are shown, with buttons for the others."""
+    last = max((total - 1) // size, 0)
+    page = min(url.number("page"), last)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hint(f"{page * size + 1:,} to {min(page * size + size, total):,} of " * (last > 0) + counted(total, noun))
+        for label, to in (("Previous", page - 1), ("Next", page + 1)) if last else ():
+            st.button(label, type="tertiary", disabled=not 0 <= to <= last, on_click=url.change, kwargs={"page": to})
+    return slice(page * size, page * size + size)
+
+
+def grid(cells: int) -> list[Any]:
+    return [cell for _ in range(0, cells, 2) for cell in st.columns(2)]

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from core.graph.facts import Fact
@@ -12,8 +12,9 @@ from core.rules.census import Census
 from core.rules.listing import RuleList
 from core.runs.run import Run
 from core.tasks.pairs.findings import Findings
+from core.tasks.ranking.breakdown import Breakdown
 from core.tasks.ranking.prediction import Prediction
-from core.tasks.ranking.results import breakdown
+from core.tasks.ranking.results import RankingResults
 from core.tasks.rules import census, listed_rules
 
 from ..explain.starters import Starter, starting_queries
@@ -31,7 +32,7 @@ class Opened:
     def __init__(self, folder: Path) -> None:
         self.run = Run(folder)
         self.dataset = self.run.dataset
-        self.window: int = self.run.config.settings.get("window", 1)
+        self.window = self.run.config.window
         _EVERY_OPENED.add(self)
 
     @cached_property
@@ -99,10 +100,10 @@ def close_all() -> None:
     gc.collect()
 
 
-def breakdown_of(run: Run) -> dict[str, Any]:
+def breakdown_of(run: Run) -> Breakdown:
     return _breakdown(run.folder, _version(run))
 
 
 @lru_cache(64)
-def _breakdown(folder: Path, _: tuple[int, int]) -> dict[str, Any]:
-    return breakdown(Run(folder))
+def _breakdown(folder: Path, _: tuple[int, int]) -> Breakdown:
+    return RankingResults(Run(folder)).breakdown

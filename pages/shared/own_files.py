@@ -10,6 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from core.data.importing.files import SUFFIXES, File
 from core.data.importing.log import Source
 from core.data.importing.options import DATE_READINGS, PERIODS, STEPS, Options
+from core.data.reading import Reading
 from core.report.words import counted, term
 from core.storage import user_path
 
@@ -100,7 +101,7 @@ def remembered(key: str, stamp: object, read: Callable[[], Result]) -> Result:
     return result
 
 
-def understood(report: dict[str, Any], key: str, **more: object) -> None:
+def understood(report: Reading, key: str, **more: object) -> None:
     """What the reader made of a file: from a data set's `origin` or an update's `report`."""
     rows = {
         "file": f"{report['source']} ({report['format']}, {counted(report['rows'], 'row')})",

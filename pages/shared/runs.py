@@ -1,6 +1,6 @@
 """Choosing a run, and starting one."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -8,38 +8,33 @@ import streamlit as st
 from core.data.catalogue import load_dataset
 from core.data.dataset import Dataset
 from core.errors import ChronopathError
+from core.jobs.request import configure
 from core.jobs.worker import start_run
-from core.runs.config import configure
 from core.runs.library import list_runs, renamed_to, runs_folder
 from core.runs.run import ACTIVE, Run
+from core.tasks.registry import task_of
 
 from . import url
 from .text import say
 
 STATIC_DEMO_TASKS = ("boycotts", "signs a treaty with", "thanks")  # all of them would take over a minute
+_SCREENS = {"ranking": "explain", "pairs": "paths"}  # for each kind of question
 _USUAL_NAME = 32  # letters
 _QUERY = ("subject", "object", "relation", "time", "source", "target")
 
 
-def is_readable(run: Run) -> bool:
-    try:
-        return bool(run.config.entry)
-    except ChronopathError:
-        return False
+def screen_for(run: Run) -> str | None:
+    """The one where it is questioned; None if it cannot be read."""
+    with suppress(ChronopathError):
+        return _SCREENS[run.config.entry.task]
+    return None
 
 
-def is_temporal(run: Run) -> bool:
-    return is_readable(run) and not run.config.entry.static
-
-
-def is_static(run: Run) -> bool:
-    return is_readable(run) and run.config.entry.static
-
-
-def choose_run(suits: Callable[[Run], bool], learned: bool = True) -> Run | None:
-    """The run in the address, else the one last looked at, else the newest; None if none suits the screen."""
-    runs, asked = {run.name: run for run in list_runs()}, url.text("run")
-    fit = {name: run for name, run in runs.items() if suits(run) and (name == asked or not learned or run.learned())}
+def choose_run(screen: str | None = None, ready: bool = True) -> Run | None:
+    """The run in the address, else the one last looked at, else the newest; None if none suits the `screen`."""
+    asked = url.text("run")
+    fit = {run.name: run for run in list_runs() if not screen or screen_for(run) == screen}
+    fit = {name: run for name, run in fit.items() if not ready or _is_ready(run, named=name == asked)}
     if asked and asked not in fit:
         st.session_state["missing run"] = asked
         url.keep_only(*url.FORM)
@@ -50,12 +45,19 @@ def choose_run(suits: Callable[[Run], bool], learned: bool = True) -> Run | None
     url.change(run=name)
 
     def switch(to: str) -> None:
-        same_facts = is_readable(fit[to]) and is_readable(fit[name]) and fit[to].config.data == fit[name].config.data
-        url.keep_only("view", *url.FORM, *_QUERY * same_facts, run=to)
+        same_facts = screen_for(fit[to]) and screen_for(fit[name]) and fit[to].config.data == fit[name].config.data
+        url.keep_only("view", *url.FORM, *_QUERY * bool(same_facts), run=to)
 
     width = 60 + 7 * max(len(name), min(max(map(len, fit)), _USUAL_NAME))  # pixels
     url.choice(st.selectbox, "Run", "run", list(fit), on_pick=switch, width=width, label_visibility="collapsed")
     return fit[name]
+
+
+def _is_ready(run: Run, named: bool) -> bool:
+    """One that the address names is opened anyway, to say what it lacks."""
+    with suppress(ChronopathError):
+        return task_of(run).is_ready() or named
+    return False
 
 
 def follow_renamings() -> None:
@@ -102,14 +104,14 @@ def start_demo(static: bool = False) -> None:
     url.go("train", data=dataset.name, run=start(dataset, settings=settings).name)
 
 
-def nothing_yet(purpose: str, static: bool = False) -> None:
+def nothing_yet(purpose: str, screen: str = "explain") -> None:
     """An empty screen says what it is for, and offers the way to fill it."""
     say(purpose, "lead")
-    if waiting := [run for run in list_runs() if is_static(run) == static and run.status() in ACTIVE]:
+    if waiting := [run for run in list_runs() if screen_for(run) == screen and run.status() in ACTIVE]:
         say("A run is training. It appears here when it has something to show.")
         url.link("train", "Watch it learn", run=waiting[0].name)
     else:
-        kind = "a graph without dates" if static else "dated facts"
+        kind = "a graph without dates" if (static := screen == "paths") else "dated facts"
         say(f"There is no run on {kind} yet. The demo is a small invented world; it trains in about half a minute.")
         if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
             start_demo(static)

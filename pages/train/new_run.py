@@ -8,9 +8,9 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from core.data.dataset import Dataset
+from core.jobs.request import default_model
 from core.models.registry import MODELS, Entry
 from core.report.words import term
-from core.runs.config import default_model
 from core.tasks.pairs.relations import choose_tasks
 
 from ..shared import url
@@ -33,7 +33,7 @@ def new_run_form() -> None:
         url.link("data", "See its terms and download it", data=name)
         return
     dataset = dataset_named(name)
-    models = [entry.name for entry in MODELS.values() if entry.static == (dataset.clock is None) and entry.installed]
+    models = [entry.name for entry in MODELS.values() if entry.suits(dataset) and entry.installed]
     entry = MODELS[url.choice(st.selectbox, "Model", "model", models, default_model(dataset))]
     hint(f"{entry.summary}.")
     left, right = st.columns(2)
@@ -42,7 +42,7 @@ def new_run_form() -> None:
     options: dict[str, Any] = {"preset": preset, "seed": right.number_input("Seed", **_SEEDS, **_kept("seed"))}
     about = "`auto` takes a GPU if there is one."
     options["device"] = st.selectbox("Device", ["auto", "cpu", "cuda"], help=about, **_kept("device"))
-    tasks = _tasks(dataset) if entry.static else {}
+    tasks = _tasks(dataset) if "tasks" in entry.settings.model_fields else {}
     button = st.container()
     with st.expander("More settings"):
         if dataset.clock:

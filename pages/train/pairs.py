@@ -1,12 +1,11 @@
-"""A static run as it learns: both phases, each agent's success, and the tasks finished so far."""
+"""A path finder as it learns: both phases, each agent's success, and the tasks finished so far."""
 
 import streamlit as st
 
-from core.report.findings import SCORES, phase_table, tasks_table
 from core.report.pictures.findings import phase_chart
 from core.report.words import term
 from core.runs.run import Run
-from core.tasks.pairs.results import phases, static_results
+from core.tasks.pairs.results import PairResults
 
 from ..shared import url
 from ..shared.components import as_table, chart, downloads, table
@@ -24,28 +23,28 @@ _FIRST_PHASES = (  # the first that the model has is shown
 )
 
 
-def static_learning(run: Run) -> None:
-    figures, events = static_results(run), phases(run)
-    for column, key in zip(st.columns(3), SCORES, strict=True):
-        value, chance = figures[key], figures["chance"][key]
+def learning(run: Run) -> None:
+    results = PairResults(run)
+    for column, key in zip(st.columns(3), results.columns, strict=True):
+        value, chance = results.figures[key], results.baseline[key]
         shown = "–" if value is None else f"{value:.3f}" + ("" if chance is None else f" (chance {chance:.3f})")
         column.metric(term(key), shown, help=MEANINGS[key])
-    tasks = list(dict.fromkeys(event["task"] for event in events if event["task"]))
+    tasks = list(dict.fromkeys(event["task"] for event in run.events() if event.get("task")))
     task = url.text("task") if url.text("task") in tasks else next(reversed(tasks), None)
     left, right = st.columns(2)
-    if begun := [(phase, *rest) for phase, *rest in _FIRST_PHASES if len(phase_table(events, phase, task))]:
+    if begun := [(phase, *rest) for phase, *rest in _FIRST_PHASES if len(results.phase_table(phase, task))]:
         phase, figure, title = begun[0]
-        first = phase_table(events, phase, task)
+        first = results.phase_table(phase, task)
         with left:
             chart(phase_chart(first, figure, title, 280), "first phase", f"{run.name} {phase}")
             as_table("first-phase", lambda: first)
-    if len(second := phase_table(events, "target", task)):
+    if len(second := results.phase_table("target", task)):
         with right:
             title = f"Phase 2, {task}: each agent's success"
             chart(phase_chart(second, "agents", title, 280), "agents", f"{run.name} {task}")
             as_table("agents", lambda: second)
-    if figures["tasks"]:
-        frame = tasks_table(figures)
+    if results.relations:
+        frame = results.tables()["tasks"]
         lit = frame.index[frame["task"] == task].tolist()
         table(frame, "tasks", frame["task"].tolist(), lambda name: url.change(task=name), lit)
         hint("On held-out pairs. The ceiling is the share that any path connects. Click a task for its curves.")

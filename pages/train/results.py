@@ -8,11 +8,11 @@ import streamlit as st
 from core.report.comparison import setting_words
 from core.report.paper import papers_caveat, papers_figures
 from core.report.pictures.training import breakdown_chart
-from core.report.progress import TWO_RECURRENCIES, gaps_words
-from core.report.tables import breakdown_table, scores_table
+from core.report.tables import scores_table
 from core.report.words import interval_words, term
 from core.runs.run import Run
-from core.tasks.ranking.results import results, stored_transfer
+from core.tasks.ranking.results import RankingResults
+from core.tasks.ranking.tables import TWO_RECURRENCIES, breakdown_table
 
 from ..shared import url
 from ..shared.components import chart, downloads, table
@@ -23,23 +23,22 @@ _CHARTED = 10
 
 
 def show_results(run: Run) -> None:
-    if not run.learned() or not (report := breakdown_of(run))["novelty"]:
+    if not (report := breakdown_of(run)).interval:
         say("There are no test results yet. They appear when a snapshot with test facts has been learned.")
         return
-    table(scores_table(results(run)), "scores")
-    if words := gaps_words(stored_transfer(run), run.config.protocol):
-        hint(words)
+    table(scores_table(results := RankingResults(run)), "scores")
+    if results.gaps:
+        hint(results.gaps)
     if run.config.model == "recurrency":
         hint(TWO_RECURRENCIES)
-    kinds = ["novelty", "relation", "direction"]
-    kind = url.choice(st.segmented_control, "Split the test queries by", "by", kinds, required=True)
-    rows = sorted(report[kind], key=lambda row: -row["queries"]) if kind == "relation" else report[kind]
+    kind = url.choice(st.segmented_control, "Split the test queries by", "by", list(report.parts), required=True)
+    rows = sorted(report.parts[kind], key=lambda row: -row.queries * (kind == "relation"))
     chart(breakdown_chart(rows[:_CHARTED], run.config.model, run.config.protocol), "breakdown", f"{run.name} {kind}")
-    overall = fmean([row["mrr"] for row in rows], [row["queries"] for row in rows])
+    overall = fmean([row.mrr for row in rows], [row.queries for row in rows])
     commonest = f" The chart has the {_CHARTED} commonest." * (len(rows) > _CHARTED)
     hint(
         "Each test query counts once, as answered by the model that had just learned its snapshot. Over them all, "
-        f"the MRR is {overall:.3f}, with a 95% interval of {interval_words(report['interval'], 3)}.{commonest}"
+        f"the MRR is {overall:.3f}, with a 95% interval of {interval_words(report.interval, 3)}.{commonest}"
     )
     table(frame := breakdown_table(rows, kind), "breakdown rows", height=380)
     downloads(f"by-{kind}", lambda: frame)
@@ -58,7 +57,7 @@ def show_settings(run: Run) -> None:
     rows = [
         (term(key), setting_words(value), fields[key].description if key in fields else "")
         for key, value in (about | config.settings).items()
-        if not (key == "protocol" and config.entry.static)
+        if key != "protocol" or config.entry.dated
     ]
     table(pd.DataFrame(rows, columns=["setting", "value", "meaning"]), "settings")
     hint(f"Stored in {run.folder}")

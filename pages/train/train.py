@@ -9,18 +9,23 @@ from core.runs.run import Run
 from pages.shared import url
 from pages.shared.runs import choose_run, header, report_missing_run
 from pages.shared.text import problems_shown, say
+from pages.train import pairs, ranking
 from pages.train.new_run import new_run_form
-from pages.train.pairs import static_learning
 from pages.train.results import show_results, show_settings
 from pages.train.updating import update_form
-from pages.train.watching import learning, live
+from pages.train.watching import live
 
-Views = dict[str, Callable[[Run], None]]
-TEMPORAL: Views = {"Progress": partial(live, draw=learning), "Results": show_results, "Add new facts": update_form}
-STATIC: Views = {"Progress": partial(live, draw=static_learning)}
+VIEWS: dict[str, dict[str, Callable[[Run], None]]] = {  # for each kind of question
+    "ranking": {
+        "Progress": partial(live, draw=ranking.learning),
+        "Results": show_results,
+        "Add new facts": update_form,
+    },
+    "pairs": {"Progress": partial(live, draw=pairs.learning)},
+}
 
 with header("How is it learning?"):
-    run = choose_run(lambda _: True, learned=False)
+    run = choose_run(ready=False)
 row = st.container(horizontal=True, gap="medium", wrap=False)
 form, panel = row.container(border=True, width=270), row.container()
 with form, problems_shown():
@@ -31,5 +36,5 @@ with panel, problems_shown():
     if run is None:
         say("Choose a data set and a model, and press Start training. Its progress appears here.", "lead")
     else:
-        views = STATIC if run.config.entry.static else TEMPORAL
-        url.tabs({name: partial(view, run) for name, view in (views | {"Settings": show_settings}).items()})
+        views = VIEWS[run.config.entry.task] | {"Settings": show_settings}
+        url.tabs({name: partial(view, run) for name, view in views.items()})

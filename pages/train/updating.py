@@ -7,7 +7,7 @@ from core.jobs.orders import Order, prepare_update
 from core.jobs.worker import launch, undo
 from core.report.words import counted
 from core.runs.run import ACTIVE, Run
-from core.tasks.ranking.results import results
+from core.tasks.ranking.results import RankingResults
 
 from ..shared import url
 from ..shared.components import table
@@ -40,7 +40,7 @@ def update_form(run: Run) -> None:
             report = addition.report
             if st.button(f"Learn {counted(report['facts'], 'new fact')}", type="primary", disabled=not report["facts"]):
                 _learn(run, Order(addition))
-            new = {key: f"{report[key]:,}" for key in ("new_entities", "new_relations")}
+            new = {key: f"{report.get(key):,}" for key in ("new_entities", "new_relations")}
             period = report["facts"] and f"{report['first']} to {report['last']}"
             understood(report, "update", period=period, already_known=report["known"], **new)
     _earlier_updates(run)
@@ -54,12 +54,12 @@ def _learn(run: Run, order: Order | None) -> None:
 
 
 def _earlier_updates(run: Run) -> None:
-    if not (updates := results(run)["updates"]):
+    if not (updates := RankingResults(run).updates):
         return
     say("Updates so far", "title")
     rows = [
         {"file": each["source"]}
-        | {key: each[key] for key in ("first", "last", "facts", "new_entities", "new_relations")}
+        | {key: each.get(key) for key in ("first", "last", "facts", "new_entities", "new_relations")}
         | {"MRR before learning": (each["before"] or {}).get("mrr")}
         for each in updates
     ]

@@ -62,3 +62,23 @@ def test_a_table_with_no_times_gives_paths():
     assert f"p{n} works in c{n % 15}; c{n % 15} is in k{n % 5}" in set(model.paths(*rows[3 * n + 2]).path)
     with pytest.raises(core.ChronopathError, match="no next snapshot"):
         model.update(pd.DataFrame(log()))
+
+
+def test_a_checkout_offers_the_api_under_both_names():
+    import chronopath
+    import core
+
+    assert chronopath.core is core and chronopath.train is core.train and "open_run" in dir(chronopath)
+
+
+def test_a_model_takes_a_split_seed_and_a_snapshot_and_has_only_the_methods_that_suit_it():
+    import chronopath
+
+    model = chronopath.train("demo", "recurrency", split_seed=1)
+    assert model.run.config.split_seed == 1
+    assert model.explain("Fernbrook", "trades with", snapshot=2).prediction.snapshot == 1
+    assert model.rules(snapshot=1).support.max() < model.rules().support.max()
+    with pytest.raises(chronopath.ChronopathError, match=r"has no 'paths'.*predict"):
+        model.paths("Fernbrook", "trades with", "Elmford")
+    finder = chronopath.train("demo-static", "breadth-first", settings={"tasks": "thanks", "rounds": 1})
+    assert not hasattr(finder, "predict") and finder.scores()["fact_map"] > 0.5

@@ -26,6 +26,15 @@ from {0}.graph.index import build_index
 edges = np.array([[1, 0, 0, 5], [0, 1, 1, 5]])
 print(build_index(edges, edges[:, 0], 2).target.tolist())
 """
+ONE_NAME = """
+import sys, chronopath, chronopath.core.cli, chronopath.app
+from chronopath.core.storage import COMMAND
+from streamlit.testing.v1 import AppTest
+for screen in ("start", "data", "train", "explain", "paths", "rules", "compare", "learn"):
+    app = AppTest.from_string("from chronopath.pages.shared.shell import shell; shell()", default_timeout=120).run()
+    assert not app.switch_page(chronopath.pages.shared.url.script(screen)).run().exception
+assert not {"core", "pages"} & set(sys.modules) and COMMAND[-1] == "chronopath.core"
+"""
 
 
 class Environment:
@@ -54,7 +63,15 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     for name in ("core", "pages", "assets", ".streamlit", "tests"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("app.py", "pyproject.toml", "README.md", ".gitignore", *(path.name for path in ROOT.glob("LICENSE*"))):
+    for name in (
+        "app.py",
+        "chronopath.py",
+        "hatch_build.py",
+        "pyproject.toml",
+        "README.md",
+        ".gitignore",
+        *(path.name for path in ROOT.glob("LICENSE*")),
+    ):
         shutil.copy(ROOT / name, folder)
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Test"]):
@@ -71,15 +88,12 @@ def test_the_wheel_and_the_git_url_install_a_working_product(project, tmp_path):
     from_git = Environment(tmp_path / "git").install(f"git+{project.as_uri()}")
     assert all((from_git.packages / name).is_file() for name in packed)
     assert "demo" in from_git.call("chronopath", "datasets")
-    # Compiled code is cached under the name it was imported by. Here the API's name comes first, below the CLI's.
-    assert from_git.call("python", "-c", INDEX.format("chronopath.core")).strip() == "[1, 0]"
-    as_the_cli = f"import sys; sys.path.insert(0, {str(from_git.packages / 'chronopath')!r})" + INDEX.format("core")
-    assert from_git.call("python", "-c", as_the_cli + "assert 'chronopath' not in sys.modules").strip() == "[1, 0]"
+    assert from_git.call("python", "-c", INDEX.format("chronopath.core") + ONE_NAME).strip() == "[1, 0]"
 
     installed = Environment(tmp_path / "wheel").install(wheel)
     figures = json.loads(installed.call("chronopath", "train", "demo", "--model", "recurrency", "--json"))
     assert len(figures["matrix"]) == 6 and figures["mrr"] > 0
-    api = f"from chronopath import core; print(core.open_run({figures['run']!r}).scores()['mrr'])"
+    api = f"import chronopath; from chronopath import core; assert core.train is chronopath.train; print(core.open_run({figures['run']!r}).scores()['mrr'])"
     assert installed.call("python", "-c", api + INDEX.format("chronopath.core")).split("\n")[:2] == [
         str(figures["mrr"]),
         "[1, 0]",

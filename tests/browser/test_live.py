@@ -8,14 +8,13 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from core.api import Model
 from core.data.catalogue import load_dataset
+from core.jobs.request import configure
 from core.jobs.worker import launch
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
-from core.tasks.ranking.results import breakdown, results
 from tests.pages.runs import QUICK_STATIC
+from tests.support import as_model, breakdown, results
 
 LINES = "chart => chart.data.map(trace => trace.y.filter(value => value !== null))"
 
@@ -81,12 +80,12 @@ def test_an_undated_run_fills_in_as_it_learns(tab, folder, home):
     expect(tab.button("See why it answers")).to_be_visible(timeout=300_000)
     expect(tab.rows("tasks")).to_have_count(4)
     tab.settle().rows("tasks").first.click()
-    task = Model(run).scores()["tasks"][0]["task"]
+    task = as_model(run).scores()["tasks"][0]["task"]
     expect(tab.part("agents")).to_contain_text(f"Phase 2, {task}")
 
 
 def test_the_matrix_is_filled_without_scrolling(tab, trained, folder):
-    model = Model(Run(shutil.copytree(trained("baseline").folder, folder)))
+    model = as_model(Run(shutil.copytree(trained("baseline").folder, folder)))
     model.update(model.facts().tail(40).drop_duplicates(["subject", "object"]).assign(time="2030-06-30"))
     button = tab.open("train", run="live").button("Fill the matrix")
     expect(button).to_be_in_viewport(ratio=1)

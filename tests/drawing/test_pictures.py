@@ -8,12 +8,11 @@ from core.data.demo import PLANTED
 from core.graph.facts import Edge, Query
 from core.report.pictures.explanation import prediction_graph, prediction_picture
 from core.report.pictures.lanes import Hop, Lane, Stop, railway
-from core.report.pictures.training import run_curve, run_matrix
 from core.report.pictures.vis import vis_data
 from core.tasks.ranking.prediction import Answer, Prediction, Reason, named_fact
 from core.tasks.ranking.predictor import Predictor
-from core.tasks.ranking.results import results
 from pages.learn.cases import cases
+from tests.support import as_model, results
 
 WORDS = st.lists(st.text("abc", min_size=1, max_size=14), min_size=1, max_size=12).map(" ".join)
 HOPS = st.builds(Hop, WORDS, st.just("2014-12-25"), st.builds(Stop, WORDS))
@@ -72,7 +71,7 @@ def test_the_graph_holds_the_paths_facts_and_nothing_else(trained, demo):
 
 def test_charts_show_the_runs_own_figures_and_name_the_protocol(trained):
     run = trained("awkward")
-    matrix, curve = run_matrix(run), run_curve(run)
+    matrix, curve = as_model(run).matrix_chart(), as_model(run).curve_chart()
     assert [list(row) for row in matrix.data[0].z] == results(run)["matrix"]
     assert [[cell.endswith("*") for cell in row] for row in matrix.data[0].text] == [[False, False], [True, False]]
     assert [y for y in curve.data[0].y if y is not None] == [

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from core.errors import ChronopathError
 from core.graph.facts import as_edges
 from core.models.answers import Scores
-from core.tasks.ranking.breakdown import NOVELTY, by_kind, calibration, calibration_error, novelty
+from core.tasks.ranking.breakdown import NOVELTY, Breakdown, by_kind, calibration, novelty
 from core.tasks.ranking.metrics import Metrics, Transfer, mrr_interval
 from core.tasks.ranking.ranks import Exam
 from core.tasks.ranking.teaching import final_exam
@@ -107,16 +107,16 @@ def test_the_bootstrap_interval_is_about_two_standard_errors():
 
 def test_the_bootstrap_counts_a_facts_two_directions_once():
     ranks = np.random.default_rng(0).integers(1, 20, 2500).astype(float)
-    (both,) = by_kind(ranks.repeat(2), np.zeros(5000, dtype=np.int64), ["all"])
-    one, _ = by_kind(ranks.repeat(2), np.arange(5000) % 2, ["object", "subject"])
-    for low, high in (both["interval"], one["interval"]):
+    (both,) = by_kind(ranks.repeat(2), ranks.repeat(2), np.zeros(5000, dtype=np.int64), ["all"])
+    one, _ = by_kind(ranks.repeat(2), ranks.repeat(2), np.arange(5000) % 2, ["object", "subject"])
+    for low, high in (both.interval, one.interval):
         assert (high - low) / 2 == pytest.approx(1.96 * np.std(1 / ranks) / np.sqrt(2500), rel=0.1)
 
 
 def test_calibration_worked_by_hand():
     rows = calibration(np.array([0.12, 0.18, 1.0]), np.array([True, False, True]))
-    assert rows == [
+    assert [row._asdict() for row in rows] == [
         {"stated": pytest.approx(0.15), "observed": 0.5, "queries": 2},
         {"stated": 1.0, "observed": 1.0, "queries": 1},
     ]
-    assert calibration_error(rows) == pytest.approx(0.35 * 2 / 3)
+    assert Breakdown(None, {}, rows).calibration_error == pytest.approx(0.35 * 2 / 3)

@@ -18,7 +18,7 @@ from tests.support import train
 
 WINDOW, QUERIES = 5, 100
 QUICK = {"epochs": 1, "dimension": 8, "min_updates": 0, "min_queries": 0, "beam": 2, "actions": 4, "candidates": 8}
-WITH_PATHS = [name for name, entry in MODELS.items() if not entry.static and entry.model.has_paths]
+WITH_PATHS = [name for name, entry in MODELS.items() if entry.dated and entry.model.has_paths]
 NAME = r"role\d \(group\d+\)"
 FACT = rf"({NAME}) (r\d) ({NAME}) \(step (\d+)\)"
 

@@ -1,8 +1,8 @@
 from statistics import fmean, stdev
 
-from core.report.comparison import comparisons, differing_settings, scores_table
+from core.report.comparison import comparisons, differing_settings, means_table
 from core.report.paper import papers_figures
-from core.tasks.ranking.results import results
+from tests.support import results
 
 
 def test_seeds_are_grouped_and_protocols_kept_apart(trained):
@@ -11,7 +11,7 @@ def test_seeds_are_grouped_and_protocols_kept_apart(trained):
     assert (completion.protocol, forecast.protocol) == ("completion", "forecast")
     assert [group.label for group in completion.groups] == ["walker", "baseline"]
     scores = [results(run)["mrr"] for run in seeds]
-    assert scores_table(forecast, ["mrr"]).to_numpy().tolist() == [
+    assert means_table(forecast)[["run", "mrr"]].to_numpy().tolist() == [
         ["awkward (2 seeds)", f"{fmean(scores):.3f}\n± {stdev(scores):.3f}"],
         ["recurrency, the baseline", f"{results(seeds[0])['recurrency']['mrr']:.3f}"],
     ]

@@ -2,9 +2,8 @@ import json
 
 import pandas as pd
 
-from core.tasks.ranking.results import results
 from core.tasks.rules import listed_rules
-from tests.support import command, command_json
+from tests.support import command, command_json, results
 
 
 def test_a_runs_tables_and_no_overwriting(trained, tmp_path):

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.report.tables import matrix_table, table_data, to_csv, to_json
+from core.report.tables import table_data, to_csv, to_json
+from core.tasks.ranking.tables import matrix_table
 
 
 def read_back(table):

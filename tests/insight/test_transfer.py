@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.api import Model, read
-from core.report.comparison import comparisons, each_seed, scores_table, seeds_table
-from core.report.pictures.comparison import transfers_chart
-from core.report.pictures.training import run_transfer
-from core.report.progress import gaps_words, matrix_so_far, transfer_table
-from core.report.sweep import headline_by_fact
+from core.report.comparison import comparisons, each_seed, means_table, seeds_table
+from core.report.pictures.training import run_transfer, transfer_chart
+from core.report.sweep import mean_by_case
 from core.report.tables import to_csv
 from core.runs.run import Run
-from core.tasks.ranking.results import results, stored_transfer
-from tests.support import train
+from core.tasks.ranking.results import RankingResults
+from tests.support import as_model, read, results, train
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # that these logs are small
+
+
+def transfer_table(run):
+    return RankingResults(run).transfer_table()
 
 
 def log(first, days, seed=0):
@@ -41,7 +42,7 @@ def run_on(tmp_path):
     def make(name, first=OLD, update=None, seed=0):
         run = train(read(first, name=name, snapshots="2"), "recurrency", tmp_path / name, seed=seed)
         if update is not None:
-            Model(run).update(update)
+            as_model(run).update(update)
         return run
 
     return make
@@ -55,7 +56,7 @@ def test_the_series_follow_the_papers_equations_and_the_baseline_has_only_an_mrr
         assert table["fwt"][last] == pytest.approx(fmean(h[i - 1][i] for i in range(1, last + 1)))
         assert table["bwt"][last] == pytest.approx(fmean(h[last][i] - h[i][i] for i in range(last)))
     assert (table["fwt"][5], table["bwt"][5]) == (figures["fwt"], figures["bwt"])
-    drawn = {(trace.name, trace.yaxis or "y"): list(trace.y) for trace in run_transfer(run).data}
+    drawn = {(trace.name, trace.yaxis or "y"): list(trace.y) for trace in run_transfer(RankingResults(run)).data}
     assert drawn == {
         ("recurrency, the baseline", "y"): [run.summary(i)["baseline"]["mrr"] for i in range(6)],
         ("recurrency", "y"): table["mrr"].tolist(),
@@ -75,20 +76,20 @@ def test_the_same_facts_are_told_by_their_content(run_on):
 
 def test_a_filled_seed_is_not_averaged_with_an_unfilled_one(run_on):
     first, second = (run_on(f"seed{seed}", update=NEW, seed=seed) for seed in (0, 1))
-    Model(first).resume(fill=True)
-    table = scores_table(comparisons([first, second])[0], ["mrr", "bwt"]).set_index("run")["bwt"]
+    as_model(first).resume(fill=True)
+    table = means_table(comparisons([first, second])[0]).set_index("run")["bwt"]
     assert table.dropna().to_dict() == {"seed0": f"{results(first)['bwt']:.3f}"}
     assert "seed1 (matrix not filled)" in table
-    Model(second).resume(fill=True)
+    as_model(second).resume(fill=True)
     assert [group.label for group in comparisons([first, second])[0].groups] == ["seed0 (2 seeds)"]
 
 
 def test_after_a_two_day_update_bwt_waits_for_the_new_model(run_on):
     run = run_on("short", update=log(21, 2))
     assert results(run)["bwt"] is None and transfer_table(run).iloc[2, 1:].isna().all()
-    words = gaps_words(stored_transfer(run), "forecast")
+    words = RankingResults(run).gaps
     assert "2 empty cells" in words and "Snapshot 3 was too short" in words
-    Model(run).resume(fill=True)
+    as_model(run).resume(fill=True)
     h = results(run)["matrix"]
     assert results(run)["bwt"] == pytest.approx(fmean(h[2][i] - h[i][i] for i in (0, 1)))
 
@@ -98,25 +99,26 @@ def test_a_stopped_run_shows_only_what_it_stored(trained, tmp_path):
     shutil.rmtree(run.snapshot_folder(5))
     with run.events_file.open("a") as events:
         events.write("\n" + json.dumps({"kind": "stopped", "time": 0}))
-    matrix = matrix_so_far(run, run.events())
+    matrix = RankingResults(run).matrix_so_far()
     assert matrix[4][5] is None and matrix[5] == [None] * 6
-    assert comparisons([run])[0].groups[0].mean("fwt") == transfer_table(run)["fwt"].iloc[-1]
+    assert comparisons([run])[0].groups[0].spread("fwt").mean == transfer_table(run)["fwt"].iloc[-1]
 
 
 def test_downloads_hold_each_seeds_numbers_and_the_chart_their_mean(trained):
     (comparison,) = comparisons([trained("awkward"), trained("awkward-again")])
-    saved = pd.read_csv(io.BytesIO(to_csv(seeds_table(comparison, ["mrr", "bwt"]))))
+    saved = pd.read_csv(io.BytesIO(to_csv(seeds_table(comparison)))
     assert saved[["seed", "mrr", "bwt", "recurrency_mrr"]].to_numpy().tolist() == [
         [run.config.seed, (figures := results(run))["mrr"], figures["bwt"], figures["recurrency"]["mrr"]]
         for run in comparison.runs
     ]
     means = each_seed(comparison, transfer_table).groupby("snapshot")["mrr"].mean()
-    assert list(transfers_chart(comparison).data[1].y) == pytest.approx(means.tolist())
+    chart = transfer_chart({"both": list(map(transfer_table, comparison.runs))}, 6, "forecast", 300)
+    assert list(chart.data[1].y) == pytest.approx(means.tolist())
 
 
 @pytest.mark.parametrize("names", [["baseline"], ["awkward", "awkward-again"]])
 def test_a_sweep_tests_the_figure_by_which_it_chooses(trained, names):
     runs = [trained(name) for name in names]
-    facts = headline_by_fact(runs)
+    facts = mean_by_case(list(map(RankingResults, runs)))
     assert facts.mean() == pytest.approx(fmean(results(run)["mrr"] for run in runs), rel=1e-9)
     assert 2 * len(facts) == results(runs[0])["queries"]

@@ -26,7 +26,7 @@ VARIANTS = {
     "walker-ablated": ("walker", {"displacement": False, "message_passing": False, "rule_reward": False}),
     "pathsum-plain": ("pathsum", {"groups": False, "chains": 0}),
 }
-NAMES = [*(name for name, entry in MODELS.items() if not entry.static), *VARIANTS, "example"]
+NAMES = [*(name for name, entry in MODELS.items() if entry.dated), *VARIANTS, "example"]
 every_model = pytest.mark.parametrize("name", NAMES)
 both_protocols = pytest.mark.parametrize("protocol", ["completion", "forecast"])
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from core.jobs.orders import Order, prepare_update
+from core.jobs.request import configure
 from core.jobs.worker import work
 from core.models.adam import Adam
 from core.runs import reporter
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
 from tests.reliability.runs import KILLS, QUICK

@@ -6,7 +6,7 @@ import os
 import time
 
 from core.models.registry import MODELS
-from core.tasks.ranking.results import results
+from tests.support import results
 
 QUICK = {
     "walker": {"dimension": 4, "epochs": 1, "min_updates": 2, "beam": 5, "actions": 6, "validation_queries": 20},
@@ -16,7 +16,7 @@ KILLS = {
     "train": ["any", "any", "save", "save", "step", "os.rename"],
     "update": ["any", "save", "os.rename", "os.remove"],
 }
-DATED_MODELS = [name for name, entry in MODELS.items() if not entry.static]
+DATED_MODELS = [name for name, entry in MODELS.items() if entry.dated]
 
 
 def quick(model):

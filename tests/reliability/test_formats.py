@@ -7,8 +7,8 @@ from core.jobs.orders import Order, prepare_update
 from core.jobs.worker import work
 from core.runs.run import Run
 from core.storage import FORMAT_VERSION, ROOT
-from core.tasks.ranking.results import breakdown, missing_cells
 from tests.fixtures.make import observed
+from tests.support import breakdown, missing_cells
 from tests.user.logs import log, upload
 
 

@@ -11,16 +11,14 @@ from filelock import FileLock
 from core.api import open_run
 from core.errors import ChronopathError
 from core.jobs.orders import Order, prepare_update
+from core.jobs.request import configure
 from core.jobs.worker import launch, start_run, undo, work
-from core.report.overview import describe, overview
-from core.runs.config import configure
 from core.runs.library import create_run, delete_run, find_run, list_runs, rename_run, renamed_to, save_config
 from core.runs.run import ACTIVE, Run
 from core.tasks.ranking import loop as lifelong
 from core.tasks.ranking.predictor import Predictor
-from core.tasks.ranking.results import results
 from tests.reliability.runs import QUICK, contents, figures, fill_the_disk, wait_for
-from tests.support import train
+from tests.support import described, results, train
 from tests.user.logs import log, read, upload
 
 
@@ -156,7 +154,7 @@ def test_damage_is_named_and_hides_no_other_run(part, damage, copy):
     DAMAGE[damage](max(copy.folder.rglob(part)))
     with pytest.raises(ChronopathError, match=rf"{part}.* damaged.*Restore it"):
         results(copy), Predictor(copy).model(1), Predictor(copy).model(1, True)
-    assert {each["run"]: each["status"] for each in overview()}["sound"] == "finished"
+    assert {each["run"]: each["status"] for each in map(described, list_runs())}["sound"] == "finished"
 
 
 def test_a_lost_snapshot_or_half_a_log_line_is_put_right_by_resuming(copy, unbroken):
@@ -177,7 +175,7 @@ def test_other_facts_are_refused(copy):
 def test_a_newer_format_asks_for_an_upgrade_and_is_left_alone(copy):
     copy.config_file.write_text(json.dumps(json.loads(copy.config_file.read_text()) | {"format": 99}))
     before = copy.events_file.read_bytes()
-    assert "newer Chronopath" in describe(copy)["problem"]
+    assert "newer Chronopath" in described(copy)["problem"]
     for act in (work, delete_run, undo, lambda run: rename_run(run, "other")):
         with pytest.raises(ChronopathError, match="newer Chronopath"):
             act(copy)

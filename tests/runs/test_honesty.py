@@ -13,7 +13,7 @@ from core.models.answers import Scores
 from core.models.calibration import Calibration
 from core.models.registry import MODELS
 from core.tasks.ranking.predictor import Predictor
-from core.tasks.ranking.results import load_ranks
+from core.tasks.ranking.ranks import load_ranks
 from core.tasks.ranking.teaching import load_model
 from core.tasks.ranking.terms import condition_of
 from tests.support import random_dataset, train
@@ -132,7 +132,7 @@ def test_a_walk_that_ends_where_it_began_counts_only_for_a_reflexive_relation(mo
 
 @pytest.mark.parametrize(
     ("model", "settings"),
-    [*((name, {}) for name, entry in MODELS.items() if not entry.static), ("walker", {"displacement": False})],
+    [*((name, {}) for name, entry in MODELS.items() if entry.dated), ("walker", {"displacement": False})],
 )
 def test_no_answer_depends_on_earlier_questions(model, settings, tmp_path):
     base = random_dataset()

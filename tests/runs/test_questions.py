@@ -9,9 +9,9 @@ from core.graph.facts import Query
 from core.report.history import history
 from core.report.pictures.page import explanation_page
 from core.tasks.ranking.predictor import Predictor
-from core.tasks.ranking.results import breakdown, load_ranks, results
+from core.tasks.ranking.ranks import load_ranks
 from core.tasks.rules import census, listed_rules
-from tests.support import command_json, train
+from tests.support import breakdown, command_json, results, train
 
 QUICK = {"walker": {"epochs": 1, "min_updates": 0, "beam": 20}, "pathsum": {"epochs": 1, "min_queries": 0}}
 

@@ -8,7 +8,7 @@ from core.models.finders.task import Task
 from core.models.registry import MODELS
 
 CPU = torch.device("cpu")
-FINDERS = [entry.name for entry in MODELS.values() if entry.static]
+FINDERS = [entry.name for entry in MODELS.values() if not entry.dated]
 TINY = {
     "step_limit": 8,
     "dimension": 32,

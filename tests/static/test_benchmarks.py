@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.data.splits import TEST
-from core.runs.config import configure
+from core.jobs.request import configure
 from core.tasks.pairs.exam import PairExam
 from core.tasks.pairs.relations import choose_tasks
 

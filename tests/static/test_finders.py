@@ -12,10 +12,9 @@ from core.models.finders.replay import LocalAgents
 from core.models.finders.settings import TmaPathSettings
 from core.models.registry import MODELS
 from core.tasks.pairs.exam import PairExam
-from core.tasks.pairs.results import phases, static_results
 from core.tasks.rules import listed_rules
 from tests.static.graphs import CPU, FINDERS, fitted, random_graph, task_of
-from tests.support import lacking
+from tests.support import lacking, results
 
 PAIRS = np.random.default_rng(0).integers(25, size=(60, 2))
 
@@ -58,7 +57,7 @@ def test_each_agent_has_its_own_pairs_and_replay(world):
 
 
 def test_the_agent_learns_a_planted_three_hop_rule(learned_run):
-    figures = static_results(learned_run)
+    figures = results(learned_run)
     assert figures["success_rate"] > 0.6 > 0.1 > figures["chance"]["success_rate"]
     assert min(figures["fact_map"], figures["link_mrr"]) > 0.95
     assert list(figures["fact_map_by_rounds"]) == ["1", "10", "20", "50"]
@@ -69,7 +68,7 @@ def test_the_agent_learns_a_planted_three_hop_rule(learned_run):
 
 
 def test_both_phases_and_each_agent_are_logged(learned_run):
-    source, target = ([e for e in phases(learned_run) if e["phase"] == phase] for phase in ("source", "target"))
+    source, target = ([e for e in learned_run.events() if e.get("phase") == phase] for phase in ("source", "target"))
     assert source[-1]["valid_steps"] > 0.9
     assert [len(event["agents"]) for event in target] == [4] * 10
     assert min(target[-1]["agents"]) > max(target[0]["agents"]) / 2

@@ -7,18 +7,18 @@ import pytest
 from core.data.splits import TRAIN
 from core.data.undated import static_dataset
 from core.errors import ChronopathError
+from core.jobs.request import configure
 from core.jobs.worker import work
-from core.report.overview import describe
-from core.runs.config import configure
 from core.runs.library import create_run
 from core.runs.run import Run
 from core.storage import load_arrays
 from core.tasks.pairs.explorer import Explorer
 from core.tasks.pairs.relations import choose_tasks
-from core.tasks.pairs.results import phases, static_results
-from core.tasks.rules import listed_rules, why_no_rules
+from core.tasks.pairs.results import PairResults
+from core.tasks.registry import task_of
+from core.tasks.rules import listed_rules
 from tests.static.graphs import random_graph, tiny
-from tests.support import command, command_json, train
+from tests.support import command, command_json, described, results, train
 
 SETTINGS = tiny("tmapath", tasks="r2, r0", agents=3)
 
@@ -26,7 +26,7 @@ SETTINGS = tiny("tmapath", tasks="r2, r0", agents=3)
 def outcome(run):
     files = sorted(run.snapshot_folder(0).glob("*.safetensors"))
     arrays = {(file.name, name): array.tobytes() for file in files for name, array in load_arrays(file).items()}
-    return static_results(run)["tasks"], arrays
+    return results(run)["tasks"], arrays
 
 
 @pytest.mark.parametrize("stop_at", [("source", None), ("target", "r0")])
@@ -35,13 +35,13 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, stop_at):
     run = create_run(*configure(dataset, settings=SETTINGS, device="cpu"), tmp_path / "broken")
     work(run, lambda event: (event.get("phase"), event.get("task")) == stop_at and run.request_stop(), queue=False)
     assert (run.status(), run.learned()) == ("stopped", 0)
-    finished = [task["task"] for task in describe(run)["tasks"]]
+    finished = [task["task"] for task in described(run)["tasks"]]
     assert finished == ["r2"] * bool(stop_at[1])
     assert [dataset.relations[task] for task in Explorer(run).tasks()] == finished
     work(run, queue=False)
     assert (run.status(), run.learned()) == ("finished", 1)
     assert outcome(run) == outcome(train(dataset, "tmapath", tmp_path / "whole", settings=SETTINGS))
-    assert [event["done"] for event in phases(run) if (event["phase"], event["task"]) == ("target", "r0")] == [0.5, 1]
+    assert PairResults(run).phase_table("target", "r0")["done"].tolist() == [0.5, 1]
 
 
 def test_one_seed_gives_one_result_with_several_agents_in_another_process(tmp_path, monkeypatch):
@@ -111,10 +111,10 @@ def test_the_command_line_lists_paths_and_rules(learned_run):
 def test_a_graph_with_no_path_and_no_validation_facts_trains(tmp_path, model):
     triples, split = np.array([[0, 0, 1], [2, 0, 1], [3, 1, 4], [5, 1, 5]]), np.array([0, 2, 0, 0], dtype=np.int8)
     run = train(static_dataset("few", triples, "abcdef", "rs", split), model, tmp_path / "run", settings=tiny(model))
-    figures = json.loads(json.dumps(describe(run), allow_nan=False))
+    figures = json.loads(json.dumps(described(run), allow_nan=False))
     assert [task["test_pairs"] for task in figures["tasks"]] == [1, 0]
     assert figures["ceiling"] == len(listed_rules(run)) == 0
-    assert why_no_rules(run).startswith(f"{model} has learned no rules")
+    assert task_of(run).no_rules.startswith("This model has learned no rules")
     assert figures["success_rate"] == (None if model == "static-transe" else 0)
     explorer = Explorer(run)
     assert explorer.explore(explorer.examples(1)[0]).paths == ()
@@ -147,4 +147,4 @@ def test_tasks_are_found_by_any_spelling():
 def test_a_damaged_summary_is_reported(learned_run, tmp_path):
     run = Run(shutil.copytree(learned_run.folder, tmp_path / "copy"))
     (run.snapshot_folder(0) / "summary.json").write_text("{}")
-    assert "damaged" in describe(run)["problem"]
+    assert "damaged" in described(run)["problem"]

@@ -13,8 +13,7 @@ from core.data.importing.merging import read_addition
 from core.data.importing.options import Options
 from core.errors import ChronopathError
 from core.graph.clock import Clock
-from core.tasks.ranking.results import results
-from tests.support import train
+from tests.support import results, train
 from tests.user.logs import HEADER, log, named, read, upload
 
 ZONES = ["Europe/Berlin", "America/New_York", "Asia/Tokyo", "Europe/London", "Africa/Lagos"]

@@ -6,13 +6,11 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from core.api import Model
 from core.data.splits import TEST, TRAIN
 from core.runs.run import Run
 from core.tasks.ranking import held_out
-from core.tasks.ranking.results import results
 from tests.reliability.runs import QUICK, contents
-from tests.support import random_dataset, train
+from tests.support import as_model, random_dataset, results, train
 from tests.user.logs import log, read, upload
 
 
@@ -28,7 +26,7 @@ def test_a_rule_that_begins_among_the_held_out_facts_is_learned(tmp_path):
         rows += [[one, "audits", other, day(number)], *[[other, "repays", one, day(number + 1)]] * (number >= 325)]
     run = train(read(rows, snapshots=1), "pathsum", tmp_path / "run")
     assert run.dataset.relations.ids["repays"] not in run.dataset.part(0, TRAIN)[:, 1]
-    model = Model(run)
+    model = as_model(run)
     for one, other in zip(range(20), range(20, 40), strict=True):
         why = model.explain(f"e{other}", "repays", top=1, added=[(f"e{one}", "audits", f"e{other}", day(364))])
         assert why.answers.answer[0] == f"e{one}"
@@ -51,7 +49,7 @@ def test_every_fact_has_been_a_target_of_the_model_that_answers(protocol, tmp_pa
 
     monkeypatch.setattr(held_out, "load_model", loading)
     monkeypatch.setattr(held_out, "teach", teaching)
-    model = Model(train(read(log(), snapshots=2), "recurrency", tmp_path / "run", protocol=protocol))
+    model = as_model(train(read(log(), snapshots=2), "recurrency", tmp_path / "run", protocol=protocol))
     for days in (range(40, 45), range(45, 46), range(46, 100), range(100, 105)):
         model.update(upload([*log(days), ["e1", "closes the week with", "e2", day(days[-1])]]))
         assert taught[model.run.learned() - 1] == set(map(tuple, model.run.dataset.facts.tolist()))
@@ -65,7 +63,7 @@ def test_the_final_model_reaches_no_score_and_no_scored_model(model, protocol, t
         run = train(read(log()), model, tmp_path / name, settings=QUICK[model], protocol=protocol)
         if name == "without":
             run.final_file(0).unlink()
-        Model(run).update(upload(log(range(40, 60))), fill=True)
+        as_model(run).update(upload(log(range(40, 60))), fill=True)
         runs.append(({key: each for key, each in contents(run).items() if "final" not in key}, results(run)["matrix"]))
     assert runs[0] == runs[1]
 
@@ -82,7 +80,9 @@ def test_test_facts_change_the_final_model_alone_and_it_answers_only_past_the_en
     assert ours[scored] == theirs[scored] and ours[final] != theirs[final]
 
     def answers():
-        return [Model(Run(tmp_path / "ours")).predict("e1", "r0", day(each)).probability.tolist() for each in (39, 40)]
+        return [
+            as_model(Run(tmp_path / "ours")).predict("e1", "r0", day(each)).probability.tolist() for each in (39, 40)
+        ]
 
     within, beyond = answers()
     (tmp_path / "ours" / final).unlink()

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import torch
 
-from core.api import Model
 from core.data.splits import TEST, TRAIN
 from core.errors import ChronopathError
 from core.jobs.orders import Order, prepare_update
@@ -16,9 +15,8 @@ from core.runs.run import Run
 from core.tasks.ranking import loop as lifelong
 from core.tasks.ranking.metrics import Metrics
 from core.tasks.ranking.predictor import Predictor
-from core.tasks.ranking.results import breakdown, missing_cells, results
 from tests.reliability.runs import DATED_MODELS, contents, fill_the_disk, quick
-from tests.support import command, command_json, train
+from tests.support import as_model, breakdown, command, command_json, missing_cells, results, train
 from tests.user.logs import HEADER, log, named, read, text, upload
 
 OLD, NEW = log(), log(range(40, 60), entities=30, seed=1)
@@ -126,7 +124,7 @@ def test_a_file_that_does_not_fit_is_refused(run, rows, message):
 @every_model
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_every_model_learns_late_facts_and_single_days(model, protocol, tmp_path):
-    model = Model(train(read(OLD), model, tmp_path / "run", settings=quick(model), protocol=protocol))
+    model = as_model(train(read(OLD), model, tmp_path / "run", settings=quick(model), protocol=protocol))
     late = [["Mars", "r0", "e1", "2023-12-01"], ["e1", "greets", "e2", "2024-02-09"]]
     for rows in (late[:1], late[1:] + NEW[:8]):
         assert model.update(upload(rows))["late"] == 1
@@ -174,7 +172,7 @@ def test_a_pending_update_is_learned_before_the_next(through, run, monkeypatch, 
     with pytest.raises(ChronopathError, match="has not yet learned"):
         work(run, order=Order(stale))
     (file := tmp_path / "next.csv").write_text(text(NEW[80:]))
-    assert Model(run).update(file) if through == "the API" else command_json("update", run.folder, file)
+    assert as_model(run).update(file) if through == "the API" else command_json("update", run.folder, file)
     assert [named(run.dataset, run.dataset.facts[run.dataset.rows(i)]) for i in (2, 3)] == [
         sorted(NEW[:80]),
         sorted(NEW[80:]),
@@ -193,10 +191,10 @@ def test_undo_gives_back_the_run_as_it_was(run, monkeypatch):
 
     first = state()
     update(run, STRANGERS)
-    second, reader, stale = state(), Model(Run(run.folder)), prepare_update(run, upload(NEW))
+    second, reader, stale = state(), as_model(Run(run.folder)), prepare_update(run, upload(NEW))
     assert "Mars" in set(reader.predict("e1", "r0", top=100).answer)
     fail_an_update(run, NEW, monkeypatch)
-    assert Model(run).undo() == {"facts": len(OLD) + 4, "removed": len(NEW)} and state() == second
+    assert as_model(run).undo() == {"facts": len(OLD) + 4, "removed": len(NEW)} and state() == second
     assert command_json("undo", run.folder)["facts"] == len(OLD) and state() == first
     assert "no update to undo" in command("undo", run.folder).stderr and state() == first
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...graph.facts import TIME
 from ..dataset import Dataset, assemble
+from ..reading import Reading
 from ..splits import TEST, TRAIN, VALID, Protocol, Split
 from .daytime import without_noise
 from .leakage import leakage_warnings
@@ -48,8 +49,8 @@ def import_data(source: Source, options: Options | None = None, name: str | None
         warnings.append(shortage)
     elif (tests := np.count_nonzero(dataset.split == TEST)) < _FEW_TESTS:
         warnings.append(f"Scores will be rough, as the number of facts held out to test on is only {tests}.")
-    origin = log.origin | {
-        "step": log.clock and log.clock.duration(1 if log.clock.per_day > 1 else dataset.step),
+    origin: Reading = log.origin | {
+        "step": log.clock.duration(1 if log.clock.per_day > 1 else dataset.step) if log.clock else None,
         "split": "kept" if split is not None else "by time" if log.clock else "at random",
         "notes": [*log.origin["notes"], *notes, *merged],
         "warnings": warnings,

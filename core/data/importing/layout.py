@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import pyarrow.compute as pc
 
 from ...errors import ChronopathError
+from ..reading import Reading
 from .cells import Column, quoted, strings
 from .guessing import ENDS, TRIPLE, Guess
 from .header import USUAL_NAMES, Table, by_name, find_table, fold, is_unlike
@@ -36,7 +36,7 @@ class Habit:
     labels: Sequence[str]  # of all its columns
 
     @classmethod
-    def of(cls, origin: Mapping[str, Any]) -> "Habit":
+    def of(cls, origin: Reading) -> "Habit":
         return cls(origin.get("columns", {}), origin.get("available_columns", []))
 
     @property

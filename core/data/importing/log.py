@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ...errors import ChronopathError
 from ...graph.clock import Clock
 from ...graph.facts import OBJECT, RELATION, TIME, Ints
 from ...graph.names import LINKS_TO
+from ..reading import Reading
 from ..splits import Split
 from . import limits
 from .cells import Column, quoted, strings, tidy
@@ -32,13 +32,11 @@ class Log:
     clock: Clock | None
     split: Split | None  # [n], where the files were named train, valid and test
     group_labels: list[str]
-    origin: dict[str, Any]  # what was understood; see `Dataset.origin`
+    origin: Reading
     place: Callable[[int], str]  # the file and row that a fact came from, by its number in `facts`
 
 
-def read_log(
-    source: Source, options: Options, clock: Clock | None = None, earlier: Mapping[str, Any] | None = None
-) -> Log:
+def read_log(source: Source, options: Options, clock: Clock | None = None, earlier: Reading | None = None) -> Log:
     """`clock` and `earlier` (an origin) are those of the data set that the facts will join, if any."""
     earlier, opened, name = earlier or {}, open_source(source, options), source_name(source)
     try:
@@ -169,7 +167,7 @@ def _jumps(column: Column, times: Times) -> list[str]:
     return [f"{place}: the time {times.clock.label(stray)} is far from the others. Check that it is not mistyped."]
 
 
-def _origin(name: str, layout: Layout, times: Times | None, notes: list[str]) -> dict[str, Any]:
+def _origin(name: str, layout: Layout, times: Times | None, notes: list[str]) -> Reading:
     habit = layout.habit
     unused = [label for at, label in enumerate(habit.labels) if at not in layout.positions.values()]
     if unused and not times:
@@ -177,10 +175,10 @@ def _origin(name: str, layout: Layout, times: Times | None, notes: list[str]) ->
     return {
         "source": name,
         "format": layout.table.sheet.form,
-        "available_columns": habit.labels,
-        "columns": habit.columns,
+        "available_columns": list(habit.labels),
+        "columns": dict(habit.columns),
         "unused_columns": unused,
-        "dates": times and times.reading,
-        "date_habit": times and times.habit,
+        "dates": times.reading if times else None,
+        "date_habit": times.habit if times else None,
         "notes": notes,
     }

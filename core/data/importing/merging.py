@@ -1,6 +1,7 @@
 """What a later file adds to a data set."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints
 from ...graph.names import Names, fold
 from ..addition import Addition
 from ..dataset import Dataset
+from ..reading import UpdateReport
 from ..splits import TRAIN, Split, split_at_random, split_by_time
 from . import limits
 from .cells import quoted
@@ -61,9 +63,10 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
         notes.append(f"Known entities that are given another group, {fate}: {len(regrouped):,}.")
     if len(entities) == len(log.entities):
         notes.append(f"The run knows none of the entities in {name}. Check that it is the right file.")
-    counts = {"facts": len(facts), "known": known, "late": late}
-    counts |= {"new_entities": len(entities), "new_relations": len(relations)}
-    times = {"first": dataset.label(log.facts[0, TIME]), "last": dataset.label(log.facts[-1, TIME])}
+    report = UpdateReport(facts=len(facts), known=known, late=late, notes=notes)
+    report = cast(UpdateReport, log.origin | report)
+    report["new_entities"], report["new_relations"] = len(entities), len(relations)
+    report["first"], report["last"] = map(dataset.label, log.facts[[0, -1], TIME])
     return Addition(
         snapshot=dataset.snapshots,
         facts=facts,
@@ -71,7 +74,7 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
         entities=tuple(log.entities[number] for number in entities),
         relations=tuple(log.relations[number] for number in relations),
         group_labels=tuple(log.group_labels[number] for number in entities) if log.group_labels else (),
-        report=log.origin | counts | times | {"notes": notes},
+        report=report,
         regrouped=regrouped,
         basis=dataset.fingerprint(),
     )

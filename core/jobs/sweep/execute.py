@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
@@ -12,7 +11,7 @@ from typing import Any
 
 from ...errors import ChronopathError
 from ...runs.run import ACTIVE, Run
-from ...storage import ROOT
+from ...storage import COMMAND, IMPORT_ROOT
 from ..orders import Order
 from ..worker import work
 from .plan import Job
@@ -33,9 +32,14 @@ def execute(
         for job in waiting:
             job.prepare()
             # Only the standard library is sent to a cluster; the command finds this code on the shared disk.
-            command = [sys.executable, "-m", "core", "sweep-job", str(job.run.folder), job.config.device]
+            command = [*COMMAND, "sweep-job", str(job.run.folder), job.config.device]
             command += ["--on-cluster"] * bool(scheduler)
-            options: dict[str, Any] = {"cwd": ROOT, "capture_output": True, "encoding": "utf-8", "errors": "replace"}
+            options: dict[str, Any] = {
+                "cwd": IMPORT_ROOT,
+                "capture_output": True,
+                "encoding": "utf-8",
+                "errors": "replace",
+            }
             futures[pool.submit(launch, command, **options)] = job
         for future in as_completed(futures):
             job, error = futures[future], future.exception()

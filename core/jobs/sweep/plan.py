@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -16,10 +15,11 @@ from ...data.dataset import Dataset
 from ...data.library import is_known, open_dataset
 from ...data.splits import Protocol
 from ...errors import ChronopathError
-from ...runs.config import RunConfig, configure
+from ...runs.config import RunConfig
 from ...runs.library import create_run
 from ...runs.run import Run
 from ...storage import move, safe_name, user_path
+from ..request import configure
 
 
 class Grid(BaseModel):
@@ -32,9 +32,9 @@ class Grid(BaseModel):
     seeds: list[int] = Field([0], min_length=1)
     protocol: Protocol | None = None
     preset: str = "default"
-    settings: dict[str, Any] = {}
+    settings: dict[str, object] = {}
 
-    def variants(self) -> Iterator[dict[str, Any]]:
+    def variants(self) -> Iterator[dict[str, object]]:
         choices = (value if isinstance(value, list) else [value] for value in self.settings.values())
         return (dict(zip(self.settings, chosen, strict=True)) for chosen in product(*choices))
 
@@ -83,7 +83,7 @@ def plan(path: Path, folder: Path, most_seeds: int | None = None, device: str = 
     return list(jobs.values())
 
 
-def recipe_words(model: str, settings: dict[str, Any]) -> str:
+def recipe_words(model: str, settings: dict[str, object]) -> str:
     """As --set would take them."""
     values = (str(value).lower() if isinstance(value, bool) else value for value in settings.values())
     return " ".join([model, *map("{}={}".format, settings, values)])

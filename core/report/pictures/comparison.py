@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from textwrap import wrap
-from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...tasks.ranking.breakdown import Breakdown, Part
+from ...tasks.ranking.tables import curves_table
 from ..comparison import Comparison
 from ..paper import PAPERS_MODEL, papers_figures
-from ..progress import curves_table, transfer_table
 from ..words import term
 from .style import GREY, KEY_BESIDE, SERIES, Trace, chart, plain, series
-from .training import bars, curve, kinds_axis, snapshots_axis, transfer_chart
-
-Rows = Sequence[dict[str, Any]]
+from .training import Matrix, bars, curve, kinds_axis, snapshots_axis
 
 
 def _lines(label: str) -> list[str]:
@@ -28,26 +26,22 @@ def _wrapped(label: str) -> str:
 
 def figure_chart(comparison: Comparison, key: str) -> go.Figure:
     """One figure of each group, with its spread across seeds, beside the baseline and the paper's."""
-    rows = [
-        (group.label, group.mean(key), group.spread(key), SERIES[number % len(SERIES)], "")
-        for number, group in enumerate(comparison.groups)
-    ]
-    rows.append(
-        (f"{comparison.baseline}, the baseline", comparison.fullest.mean(comparison.baseline, key), None, GREY, "")
-    )
-    if key in (paper := papers_figures(comparison.data, comparison.protocol)) and len(paper):
+    fullest, spreads = comparison.fullest, [(group.label, group.spread(key)) for group in comparison.groups]
+    rows = [(label, *(each or (None, None)), SERIES[n % len(SERIES)], "") for n, (label, each) in enumerate(spreads)]
+    rows.append((f"{fullest.baseline_name}, the baseline", fullest.baseline.get(key), None, GREY, ""))
+    if key in (paper := papers_figures(fullest.run.config.data, comparison.protocol)) and len(paper):
         rows.append((f"{PAPERS_MODEL}, as the paper reports", paper[key].iloc[0], None, GREY, "/"))
-    labels, means, spreads, colours, hatching = zip(*(row for row in rows if row[1] is not None), strict=True)
+    labels, means, errors, colours, hatching = zip(*(row for row in rows if row[1] is not None), strict=True)
     trace = {
         "type": "bar",
         "orientation": "h",
         "y": [_wrapped(label) for label in labels],
         "x": means,
-        "error_x": {"array": spreads, "visible": any(spreads), "color": GREY, "thickness": 1.5},
+        "error_x": {"array": errors, "visible": any(errors), "color": GREY, "thickness": 1.5},
         "marker": {"color": colours, "pattern": {"shape": hatching}},
         "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
     }
-    title = term(key) if comparison.static else f"{term(key)} ({comparison.protocol})"
+    title = f"{term(key)} ({fullest.setting.removesuffix(' protocol')})"
     y = {"type": "category", "autorange": "reversed"}
     return chart(
         [trace], title, {"rangemode": "tozero"}, y, 70 + (8 + 16 * max(map(len, map(_lines, labels)))) * len(labels)
@@ -66,17 +60,10 @@ def curves_chart(comparison: Comparison) -> go.Figure:
     return chart(traces, f"Validation MRR ({comparison.protocol})", snapshots_axis(snapshots), {}, 290, **KEY_BESIDE)
 
 
-def transfers_chart(comparison: Comparison) -> go.Figure:
-    """The paper's Figure 4, as it stood after each snapshot."""
-    lines = {group.label: list(map(transfer_table, group.runs)) for group in comparison.groups}
-    return transfer_chart(lines, comparison.fullest.runs[0].learned(), comparison.protocol, 280 + 10 * len(lines))
-
-
-def retention_chart(comparison: Comparison) -> go.Figure:
+def retention_chart(matrices: Mapping[str, Matrix], protocol: str) -> go.Figure:
     """The paper's Figure 3: each test set's score as later snapshots are learned. Level lines mean no forgetting."""
     traces = []
-    for number, group in enumerate(comparison.groups):
-        matrix = group.matrix()
+    for number, (label, matrix) in enumerate(matrices.items()):
         tests = [j for j, row in enumerate(matrix) if row[j] is not None]
         for tested in tests:
             trace = {
@@ -86,39 +73,39 @@ def retention_chart(comparison: Comparison) -> go.Figure:
                 "mode": "lines+markers",
                 "hovertemplate": f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}",
             }
-            legend = {"name": _wrapped(group.label), "legendgroup": str(number), "showlegend": tested == tests[0]}
+            legend = {"name": _wrapped(label), "legendgroup": str(number), "showlegend": tested == tests[0]}
             traces.append(trace | legend | series(number))
-    snapshots = comparison.fullest.runs[0].learned()
-    x: Trace = {"title": "After snapshot" + " (later points are retrospective)" * (comparison.protocol == "forecast")}
+    snapshots = max(map(len, matrices.values()))
+    x: Trace = {"title": "After snapshot" + " (later points are retrospective)" * (protocol == "forecast")}
     x |= {"range": [0.8, snapshots + 0.2], "dtick": 1 + snapshots // 15}
-    return chart(traces, f"Test MRR, one line a test set ({comparison.protocol})", x, {}, 290, **KEY_BESIDE)
+    return chart(traces, f"Test MRR, one line a test set ({protocol})", x, {}, 290, **KEY_BESIDE)
 
 
-def novelty_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
+def novelty_chart(parts: Mapping[str, Sequence[Part]], protocol: str) -> go.Figure:
     """`parts` holds each group's rows of `breakdown`."""
     traces = [
         bars(rows, label, SERIES[number % len(SERIES)]) | {"name": _wrapped(label)}
         for number, (label, rows) in enumerate(parts.items())
     ]
-    fullest = max(parts.values(), key=lambda rows: sum(row["queries"] for row in rows))
+    fullest = max(parts.values(), key=lambda rows: sum(row.queries for row in rows))
     traces.append(bars(fullest, "recurrency, the baseline", GREY, "recurrency"))
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
     return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **KEY_BESIDE)
 
 
-def calibration_chart(parts: Mapping[str, Rows], protocol: str) -> go.Figure:
+def calibration_chart(runs: Mapping[str, Breakdown], protocol: str) -> go.Figure:
     traces: list[Trace] = [
         {
             "type": "scatter",
             "name": _wrapped(label),
-            "x": [row["stated"] for row in rows],
-            "y": [row["observed"] for row in rows],
-            "text": [f"{row['queries']:,} queries" for row in rows],
+            "x": [row.stated for row in rows],
+            "y": [row.observed for row in rows],
+            "text": [f"{row.queries:,} queries" for row in rows],
             "mode": "lines+markers",
             "hovertemplate": "Stated %{x:.0%}, right %{y:.0%} of %{text}",
         }
         | series(number)
-        for number, (label, rows) in enumerate(parts.items())
+        for number, (label, (_, _, rows)) in enumerate(runs.items())
     ]
     ideal = {"type": "scatter", "name": "as stated", "x": [0, 1], "y": [0, 1], "mode": "lines", "hoverinfo": "skip"}
     axis = {"range": [0, 1.02], "tickformat": ".0%"}

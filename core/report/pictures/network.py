@@ -8,11 +8,12 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 import networkx as nx
 import numpy as np
 
+from ...storage import JsonObject
 from ..highlight import Pick
 from .style import BLUE, GREEN, GREY, ORANGE
 
@@ -72,7 +73,7 @@ class Network:
     words: str = ""  # said under the picture
 
 
-def network_data(network: Network) -> dict[str, Any]:
+def network_data(network: Network) -> JsonObject:
     from pyvis.network import Network as Vis  # it loads IPython, which the app's first screen can do without
 
     vis = Vis(directed=True)
@@ -93,7 +94,7 @@ def network_data(network: Network) -> dict[str, Any]:
     }
 
 
-def walk_data(walk: Sequence[Move]) -> list[dict[str, Any]]:
+def walk_data(walk: Sequence[Move]) -> list[JsonObject]:
     return [
         {"from": move.link.source, "to": move.link.target, "stroke": move.link.stroke, "label": move.link.label}
         | {"backwards": move.backwards, "words": move.words}

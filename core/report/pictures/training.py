@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from textwrap import shorten
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...runs.run import Run
-from ..progress import curves_table, matrix_so_far, planned_snapshots, transfer_table
-from ..tables import cell_kind
+from ...tasks.ranking.breakdown import Part
+from ...tasks.ranking.results import RankingResults
+from ...tasks.ranking.tables import cell_kind
 from ..words import term
 from .style import BLUE, GREY, KEY_BESIDE, ORANGE, Trace, chart, plain, series
 
@@ -25,18 +24,11 @@ _HEADING: Trace = {"xref": "paper", "yref": "paper", "y": 1, "xanchor": "left", 
 _HEADING |= {"xshift": -44, "yshift": 4, "font": {"size": 15, "weight": 600}}
 
 
-def run_curve(run: Run, figure: str = "valid_mrr") -> go.Figure:
-    """Validation MRR, or one of the model's own figures, such as `reward` or `loss`."""
-    return curve_chart(curves_table(run.events()), figure, run.dataset.snapshots, run.config.protocol)
-
-
-def run_matrix(run: Run) -> go.Figure:
-    return matrix_chart(matrix_so_far(run, run.events()), run.config.protocol)
-
-
-def run_transfer(run: Run, height: int = 260) -> go.Figure:
-    lines = {run.config.model: [transfer_table(run)]}
-    return transfer_chart(lines, planned_snapshots(run), run.config.protocol, height)
+def run_transfer(results: RankingResults, height: int = 260) -> go.Figure:
+    config = results.run.config
+    return transfer_chart(
+        {config.model: [results.transfer_table()]}, results.planned_snapshots, config.protocol, height
+    )
 
 
 def transfer_chart(
@@ -166,30 +158,30 @@ def matrix_chart(
     return chart([cells], f"The matrix of test MRR ({protocol})", x, y, height, shapes=shapes)
 
 
-def bars(rows: Sequence[dict[str, Any]], name: str, colour: str, figure: str = "mrr") -> Trace:
+def bars(rows: Sequence[Part], name: str, colour: str, figure: str = "mrr") -> Trace:
     """Rows of `breakdown` as horizontal bars, the MRR with its interval."""
     trace = {
         "type": "bar",
         "orientation": "h",
         "name": plain(name),
-        "y": [plain(row["name"]) for row in rows],
-        "x": [row[figure] for row in rows],
+        "y": [plain(row.name) for row in rows],
+        "x": [getattr(row, figure) for row in rows],
         "marker": {"color": colour},
         "hovertemplate": "%{y}: %{x:.3f}",
     }
     if figure == "mrr":
-        below, above = ([abs(row["interval"][side] - row["mrr"]) for row in rows] for side in (0, 1))
+        below, above = ([abs(row.interval[side] - row.mrr) for row in rows] for side in (0, 1))
         trace["error_x"] = {"array": above, "arrayminus": below, "color": GREY, "thickness": 1.5}
     return trace
 
 
-def kinds_axis(rows: Sequence[dict[str, Any]]) -> Trace:
-    labels = [plain(f"{shorten(row['name'], 44, placeholder='…')} ({row['queries']:,}) ") for row in rows]
-    names = [plain(row["name"]) for row in rows]
+def kinds_axis(rows: Sequence[Part]) -> Trace:
+    labels = [plain(f"{shorten(row.name, 44, placeholder='…')} ({row.queries:,}) ") for row in rows]
+    names = [plain(row.name) for row in rows]
     return {"type": "category", "autorange": "reversed", "tickvals": names, "ticktext": labels}
 
 
-def breakdown_chart(rows: Sequence[dict[str, Any]], model: str, protocol: str) -> go.Figure:
+def breakdown_chart(rows: Sequence[Part], model: str, protocol: str) -> go.Figure:
     """One part of `breakdown`, beside the baseline."""
     traces = [bars(rows, model, BLUE), bars(rows, "recurrency, the baseline", GREY, "recurrency")]
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}

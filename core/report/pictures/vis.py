@@ -1,10 +1,10 @@
 """From networkx, through pyvis, to what assets/graph.js draws."""
 
 import json
-from typing import Any
 
 import networkx as nx
 
+from ...storage import JsonObject
 from .style import BLUE, GREY, ORANGE
 
 _STILL = {
@@ -15,7 +15,7 @@ _STILL = {
 }
 
 
-def vis_data(picture: "nx.DiGraph[str]") -> dict[str, Any]:
+def vis_data(picture: "nx.DiGraph[str]") -> JsonObject:
     """`picture` has fixed positions, and its size among its own attributes."""
     from pyvis.network import Network  # it loads IPython, which the app's first screen can do without
 

@@ -1,1 +1,1 @@
-"""Runs on static graphs: the task loop, its results, and the questions put to it."""
+"""(S, R, O) by paths between the two: TMAPath's experiments, one relation after another."""

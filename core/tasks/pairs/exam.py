@@ -16,6 +16,7 @@ from ...models.finders.searcher import Searcher
 from ...models.finders.settings import RandomWalkerSettings
 from ...models.finders.task import Task, false_pairs, pairs_of
 from ...rules.rule import NO_STEP
+from ...storage import JsonObject
 from .metrics import average_precision, link_metrics
 
 _WALKS, _MOST_REPEATS = 1000, 100  # a task with few pairs walks each several times, to steady the mean
@@ -39,7 +40,7 @@ class PairExam:
         published = dataset.negatives[dataset.negatives[:, RELATION] == relation][:, [SUBJECT, OBJECT]]
         return cls(true, published if split == TEST and len(published) else rivals, rivals, owner)
 
-    def take(self, finder: PathFinder[Any], task: Task) -> dict[str, Any]:
+    def take(self, finder: PathFinder[Any], task: Task) -> JsonObject:
         """The model's figures, those of `chance`, and the `ceiling` of the success rate."""
         same_limit = RandomWalkerSettings.model_validate({"step_limit": finder.settings.step_limit})
         walker = RandomWalker(same_limit, torch.device("cpu"), seed=0)

@@ -19,14 +19,14 @@ from ...models.finders.finder import PathFinder
 from ...models.finders.searcher import BASE_RATE, NOT_FOUND, Searcher
 from ...models.finders.task import Task, pairs_of
 from ...models.finders.walks import Walks
+from ...rules.census import Census
 from ...rules.rule import NO_STEP, Body
 from ...runs.run import Run
 from ...storage import Arrays, load_arrays
-from ..rules import census
 from .findings import Findings, FoundPath, Option, Step
 from .loop import create_finder
 from .relations import find_relation
-from .results import SHARED_FILE, checkpoint_folder, read_summary, task_file
+from .results import SHARED_FILE, PairResults, checkpoint_folder, task_file
 
 _OPTIONS = 8
 _SPLITS = ("train", "valid", "test")
@@ -36,17 +36,17 @@ class Explorer:
     """Keeps a run's graph and models loaded. A task can be asked about as soon as it is finished."""
 
     def __init__(self, run: Run) -> None:
-        if not run.config.entry.static:
+        if run.config.entry.task != "pairs":
             raise ChronopathError(f"Run {run.name} is on dated facts. Ask it to predict instead.")
         self.run, self.dataset = run, run.dataset
         self._training = self.dataset.training_view(0)
-        self._rule = lru_cache(10_000)(census(run, 0).rule)
+        self._rule = lru_cache(10_000)(Census(self.dataset.whole_view(0), window=0).rule)
         self._load = lru_cache(2)(self._read_task)
         self._lock = threading.Lock()  # the app's tabs share an explorer, and its finder holds one task at a time
 
     def tasks(self) -> list[int]:
         """The relations that the run has learned."""
-        return [task["relation"] for task in read_summary(self.run)["tasks"]]
+        return PairResults(self.run).relations
 
     def fact(self, source: str, relation: str, target: str) -> Fact:
         head, tail = (self.dataset.entities.find(name, "entity") for name in (source, target))

@@ -1,11 +1,11 @@
 """What a path finder has to say about one pair."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ...data.dataset import Dataset
 from ...graph.facts import Edge, Fact
 from ...rules.rule import Rule
+from ...storage import JsonObject
 
 
 @dataclass(frozen=True)
@@ -54,18 +54,18 @@ class Findings:
     value_name: str | None  # what Option.value is
     notes: tuple[str, ...]
 
-    def to_json(self, dataset: Dataset) -> dict[str, Any]:
+    def to_json(self, dataset: Dataset) -> JsonObject:
         entities, relations = dataset.entities, dataset.relations
 
-        def option(each: Option) -> dict[str, Any]:
+        def option(each: Option) -> JsonObject:
             name = None if each.relation is None else relations[each.relation // 2]
             return vars(each) | {"relation": name, "inverse": bool((each.relation or 0) % 2)}
 
-        def step(each: Step) -> dict[str, Any]:
+        def step(each: Step) -> JsonObject:
             options = list(map(option, each.options))
             return {"entity": entities[each.entity], "reached": entities[each.reached], "options": options}
 
-        def path(each: FoundPath) -> dict[str, Any]:
+        def path(each: FoundPath) -> JsonObject:
             facts = (edge.fact for edge in each.edges)
             return {
                 "facts": [[entities[fact.subject], relations[fact.relation], entities[fact.object]] for fact in facts],

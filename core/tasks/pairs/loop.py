@@ -26,17 +26,12 @@ _STAGES = {"vectors": "Learning entity vectors", "source": "Pretraining on singl
 _TASK_SHARES = {"imitation": (0.0, 0.1), "target": (0.1, 0.7), "rules": (0.8, 0.2)}  # where each begins, and its size
 
 
-def learn_static(run: Run, device: torch.device, reporter: Reporter) -> None:
-    if not run.learned():
-        TaskLoop(run, device, reporter).learn_all()
-
-
 def create_finder(run: Run, device: torch.device) -> PathFinder[Any]:
     finder: PathFinder[Any] = run.config.entry.model(run.config.typed_settings(), device, run.config.seed)
     return finder
 
 
-class TaskLoop:
+class RelationLoop:
     """Each task starts from the shared checkpoint and its own seed, so a resumed run equals an unbroken one."""
 
     def __init__(self, run: Run, device: torch.device, reporter: Reporter) -> None:
@@ -95,7 +90,8 @@ class TaskLoop:
         self.summary["tasks"].append(row)
         self.pace.advance("evaluate", 1 / 5)
         self._save_summary()
-        self.reporter.log("task", **place, **row)
+        words = f"Finished {stage}" + ("" if row["fact_map"] is None else f"; fact MAP {row['fact_map']:.3f}")
+        self.reporter.log("task", words=words, **place, **row)
 
     def _best_rules(self) -> Iterator[tuple[Body, Sequence[int]]]:
         """Those that raise a pair's support, the surest first."""

@@ -1,1 +1,1 @@
-"""Ranks, metrics and the transfer matrix."""
+"""(S, R, ?, t): the snapshot loop, ranks, the transfer matrix, and explained answers."""

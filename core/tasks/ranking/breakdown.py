@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,45 @@ from ...graph.facts import Floats, Ints, Mask
 from ...graph.index import MAX_TIME, Index, spans
 from ...graph.kernel import kernel
 from ...graph.view import View
+from ...storage import JsonObject
 from .metrics import Metrics, mrr_interval
 
 NOVELTY = ("repeated fact", "known pair, new relation", "pair never linked", "new entity")
 DIRECTIONS = ("object", "subject")
+
+
+class Part(NamedTuple):
+    name: str
+    mrr: float
+    hits1: float
+    hits3: float
+    hits10: float
+    queries: int
+    interval: tuple[float, float]  # of the MRR
+    recurrency: float  # the baseline's MRR
+
+
+class Bin(NamedTuple):
+    stated: float
+    observed: float
+    queries: int
+
+
+class Breakdown(NamedTuple):
+    interval: tuple[float, float] | None  # of the MRR over all the queries
+    parts: dict[str, list[Part]]  # by novelty, relation and direction
+    calibration: list[Bin]
+
+    @property
+    def calibration_error(self) -> float | None:
+        """The gap between stated and observed, averaged over queries."""
+        gaps = [abs(each.stated - each.observed) for each in self.calibration]
+        return fmean(gaps, [each.queries for each in self.calibration]) if gaps else None
+
+    def to_json(self) -> JsonObject:
+        lists = {name: [row._asdict() for row in rows] for name, rows in self.parts.items()}
+        lists["calibration"] = [each._asdict() for each in self.calibration]
+        return lists | {"interval": self.interval, "calibration_error": self.calibration_error}
 
 
 def novelty(view: View, examples: Ints) -> Ints:
@@ -37,25 +72,18 @@ def _occurs(relation: Ints, index: Index, first: Ints, stop: Ints) -> Mask:
     return found
 
 
-def by_kind(ranks: Floats, kinds: Ints, labels: Sequence[str]) -> list[dict[str, Any]]:
-    """Metrics and the MRR's interval for each kind that occurs. Rows 2n and 2n + 1 are the queries of fact n."""
-    parts = {labels[kind]: np.flatnonzero(kinds == kind) for kind in np.unique(kinds)}
-    return [
-        {"name": name, **vars(Metrics.of(ranks[rows])), "interval": mrr_interval(ranks[rows], rows // 2)}
-        for name, rows in parts.items()
-    ]
+def by_kind(ranks: Floats, baseline: Floats, kinds: Ints, labels: Sequence[str]) -> list[Part]:
+    """For each kind that occurs. Rows 2n and 2n + 1 are the queries of fact n."""
+
+    def part(name: str, rows: Ints) -> Part:
+        own, interval = Metrics.of(ranks[rows]), mrr_interval(ranks[rows], rows // 2)
+        return Part(name, **vars(own), interval=interval, recurrency=float(np.mean(1 / baseline[rows])))
+
+    return [part(labels[kind], np.flatnonzero(kinds == kind)) for kind in np.unique(kinds)]
 
 
-def calibration(probability: Floats, correct: Mask, bins: int = 10) -> list[dict[str, float]]:
+def calibration(probability: Floats, correct: Mask, bins: int = 10) -> list[Bin]:
     """The first answer's stated probability against how often it was right."""
     place = np.minimum((probability * bins).astype(np.int64), bins - 1)
-    return [
-        {"stated": float(probability[mine].mean()), "observed": float(correct[mine].mean()), "queries": size}
-        for number in range(bins)
-        if (size := int(np.count_nonzero(mine := place == number)))
-    ]
-
-
-def calibration_error(rows: Sequence[dict[str, float]]) -> float:
-    """The expected calibration error: the gap between stated and observed, averaged over queries."""
-    return fmean([abs(row["stated"] - row["observed"]) for row in rows], [row["queries"] for row in rows])
+    members = (place == number for number in np.unique(place))
+    return [Bin(float(probability[mine].mean()), float(correct[mine].mean()), int(mine.sum())) for mine in members]

@@ -39,7 +39,7 @@ def learn_held_out(run: Run, device: torch.device, on_progress: Callable[[float]
 
 def _lesson(run: Run, unlearned: Mask, window: int) -> Lesson:
     dataset, everything = run.dataset, np.ones_like(unlearned)
-    view = dataset.view_of(dataset.snapshots - 1, everything)
+    view = dataset.whole_view(dataset.snapshots - 1)
     is_target = np.repeat(unlearned[dataset.in_time_order(everything)], 2)
     return Lesson(
         view=view,

@@ -20,27 +20,25 @@ from ...models.reasoner import Lesson, Reasoner
 from ...models.recurrency import Recurrency, RecurrencySettings
 from ...runs.reporter import Pace, Reporter
 from ...runs.run import ADDITION_FILE, Run
-from ...storage import move, save_arrays, write_atomically
-from .held_out import learn_held_out
+from ...storage import JsonObject, move, save_arrays, write_atomically
 from .metrics import Metrics
-from .ranks import Exam, Ranked
-from .results import missing_cells, ranks_file
+from .ranks import Exam, Ranked, ranks_file
 from .teaching import calibrate, final_exam, load_model, make_lesson, rank_answers, teach, validation_exam
 
 _KEPT_FACTS = 500_000
 
 
-def learn_temporal(run: Run, device: torch.device, reporter: Reporter) -> None:
-    """The run's own snapshots, then whatever has been ordered, then the facts that were held out."""
+def learn_snapshots(run: Run, device: torch.device, reporter: Reporter) -> None:
+    """The run's own, then whatever has been ordered."""
     SnapshotLoop(run, run.dataset, device, reporter).learn_all()
     if addition := run.pending():
         SnapshotLoop(run, extended(run.dataset, [addition]), device, reporter, addition).learn_all()
     run.update_file.unlink(missing_ok=True)
     if run.fill_file.exists():
-        SnapshotLoop(run, run.dataset, device, reporter).fill(missing_cells(run))
+        from .results import RankingResults  # loads pandas
+
+        SnapshotLoop(run, run.dataset, device, reporter).fill(RankingResults(run).transfer.missing())
         run.fill_file.unlink()
-    if run.lacks_final_model():
-        learn_held_out(run, device, lambda done: reporter.progress("Learning the held-out facts", done, None))
 
 
 class SnapshotLoop:
@@ -68,8 +66,11 @@ class SnapshotLoop:
             draft = self.run.draft_folder
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
-            self.learn(snapshot, draft)
-            move(draft, self.run.snapshot_folder(snapshot))
+            try:
+                self.learn(snapshot, draft)
+                move(draft, self.run.snapshot_folder(snapshot))
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)  # on a full disk, this leaves room to say so
 
     def fill(self, cells: Sequence[tuple[int, int]]) -> None:
         """Score (trained, tested) cells with the stored models. A cell exists once its summary lists it."""
@@ -87,7 +88,7 @@ class SnapshotLoop:
         before = dict(self.pace.seconds)
         model, view = load_model(self.run, snapshot - 1, self.device), self.view(snapshot)
         cells = self._score(model, view, snapshot - 1, snapshot, folder) if snapshot else []
-        summary: dict[str, Any] = {}
+        summary: JsonObject = {}
         if self.addition:
             self.addition.save(folder / ADDITION_FILE)  # so the facts and the model that knows them appear together
             summary["update"] = self.addition.report | {
@@ -117,13 +118,13 @@ class SnapshotLoop:
             return self.dataset.part(self.addition.snapshot, TEST)
         return self.addition.facts[int(self.addition.report["late"]) :]
 
-    def _foresight(self, view: View) -> dict[str, Any] | None:
+    def _foresight(self, view: View) -> JsonObject | None:
         """How well the model that was giving the run's answers did on the added facts, having learned none of them."""
         if not len(facts := self._arrivals()):
             return None
         model = load_model(self.run, view.snapshot - 1, self.device, final=True)
         exam = Exam(as_edges(facts), self.dataset.facts[self.dataset.rows(view.snapshot)])
-        return vars(Metrics.of(self._sit(model, view, exam, "Scoring the new facts").rank))
+        return vars(Metrics.of(self._rank(model, view, exam, "Scoring the new facts").rank))
 
     def _train(self, model: Reasoner[Any], lesson: Lesson, view: View) -> None:
         snapshot, done = view.snapshot, 0.0
@@ -135,24 +136,27 @@ class SnapshotLoop:
             done = share
 
         for epoch, mrr in teach(model, replace(lesson, on_progress=on_progress), view, exam):
+            words = f"Snapshot {snapshot + 1}, {epoch.done:.0%}" + (
+                "" if mrr is None else f": validation MRR {mrr:.3f}"
+            )
             position = snapshot + epoch.done
-            self.reporter.log("epoch", snapshot=snapshot, position=position, valid_mrr=mrr, **epoch.figures)
+            self.reporter.log(
+                "epoch", words=words, snapshot=snapshot, position=position, valid_mrr=mrr, **epoch.figures
+            )
             on_progress(epoch.done)
 
-    def _score(
-        self, model: Reasoner[Any], view: View, trained: int, snapshot: int, folder: Path
-    ) -> list[dict[str, Any]]:
+    def _score(self, model: Reasoner[Any], view: View, trained: int, snapshot: int, folder: Path) -> list[JsonObject]:
         """One cell of the matrix, as part of the work on `snapshot`; none where the test set is empty."""
         exam = final_exam(self.dataset, view.snapshot)
         if not exam.size:
             return []
-        ranked = self._sit(model, view, exam, f"Testing on snapshot {view.snapshot + 1}")
+        ranked = self._rank(model, view, exam, f"Testing on snapshot {view.snapshot + 1}")
         cell = {"trained": trained, "tested": view.snapshot}
         cell |= _store(ranked, folder / ranks_file(trained, view.snapshot))
         self.reporter.log("cell", snapshot=snapshot, **cell)
         return [cell]
 
-    def _sit(self, model: Reasoner[Any], view: View, exam: Exam, stage: str) -> Ranked:
+    def _rank(self, model: Reasoner[Any], view: View, exam: Exam, stage: str) -> Ranked:
         so_far = 0.0
 
         def on_batch(done: float) -> None:
@@ -162,7 +166,7 @@ class SnapshotLoop:
 
         return rank_answers(model, view, exam, on_batch=on_batch, stated=model.calibration.stated_top)
 
-    def _score_baseline(self, lesson: Lesson, view: View, folder: Path) -> dict[str, Any] | None:
+    def _score_baseline(self, lesson: Lesson, view: View, folder: Path) -> JsonObject | None:
         """Recurrency on the same queries, which every result is shown beside."""
         exam = final_exam(self.dataset, view.snapshot)
         if not exam.size:
@@ -178,10 +182,10 @@ class SnapshotLoop:
         self.reporter.progress(stage, *self.pace.estimate())
 
 
-def _save_summary(summary: dict[str, Any], folder: Path) -> None:
+def _save_summary(summary: JsonObject, folder: Path) -> None:
     write_atomically(folder / "summary.json", json.dumps(summary).encode())
 
 
-def _store(ranked: Ranked, path: Path) -> dict[str, Any]:
+def _store(ranked: Ranked, path: Path) -> JsonObject:
     save_arrays(path, ranked._asdict() | {"top_probability": ranked.top_probability.astype(np.float32)})
     return vars(Metrics.of(ranked.rank))

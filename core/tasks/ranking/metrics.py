@@ -42,6 +42,9 @@ class Transfer:
         steps = range(self.snapshots)
         return [[self.cells[i, j].mrr if (i, j) in self.cells else None for j in steps] for i in steps]
 
+    def diagonal(self) -> list[float | None]:
+        return [self.cells[i, i].mrr if (i, i) in self.cells else None for i in range(self.snapshots)]
+
     @property
     def tested(self) -> list[int]:
         """The snapshots that have a test set. A short update has none."""

@@ -8,6 +8,7 @@ from ...data.dataset import Dataset
 from ...graph.facts import Edge, Fact, Query
 from ...models.answers import PathKind
 from ...rules.rule import Rule
+from ...storage import JsonObject
 from .terms import Record
 
 NamedFact = tuple[str, str, str, object]
@@ -55,11 +56,11 @@ class Prediction:
     def terms(self) -> str:
         return f"{self.condition} The probabilities take it as given that this happens. {self.record.words}"
 
-    def to_json(self, dataset: Dataset) -> dict[str, Any]:
+    def to_json(self, dataset: Dataset) -> JsonObject:
         def facts(edges: Sequence[Edge]) -> list[list[Any]]:
             return [named_fact(dataset, edge.fact) for edge in edges]
 
-        def path(reason: Reason) -> dict[str, Any]:
+        def path(reason: Reason) -> JsonObject:
             return {
                 "probability": reason.probability,
                 "kind": reason.kind,
@@ -67,7 +68,7 @@ class Prediction:
                 "facts": facts(reason.edges),
             }
 
-        def answer(each: Answer) -> dict[str, Any]:
+        def answer(each: Answer) -> JsonObject:
             evidence = {"paths": list(map(path, each.paths)), "between": facts(each.between)}
             return vars(each) | {"entity": dataset.entities[each.entity]} | evidence
 

@@ -30,12 +30,12 @@ class Predictor:
     """Keeps a run's models and indexes loaded. `snapshot` picks whose model answers; by default the latest."""
 
     def __init__(self, run: Run) -> None:
-        if run.config.entry.static:
+        if run.config.entry.task != "ranking":
             raise ChronopathError(f"Run {run.name} is on a static graph. Ask it for paths instead.")
         self.run, self.dataset = run, run.dataset
         assert self.dataset.clock
         self.clock = self.dataset.clock
-        self.window: int = run.config.settings["window"]
+        self.window = run.config.window
         self.model = cache(self._model)
         self.counter = lru_cache(2)(self._counter)
         self._rule = lru_cache(100_000)(self._count)
@@ -228,6 +228,4 @@ class Predictor:
         return counter.rule(head, body) if max(head, *body) < 2 * counter.view.relations else None
 
     def _build_view(self, snapshot: int, everything: bool) -> View:
-        if everything:
-            return self.dataset.view_of(snapshot, np.ones(self.dataset.ends[snapshot], dtype=np.bool_))
-        return self.dataset.view(snapshot)
+        return self.dataset.whole_view(snapshot) if everything else self.dataset.view(snapshot)

@@ -9,6 +9,8 @@ from ...errors import ChronopathError
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Floats, Ints, Mask, as_edges, as_queries
 from ...graph.kernel import inlined, kernel
 from ...models.answers import Scores
+from ...runs.run import Run
+from ...storage import load_arrays
 
 Scorer = Callable[[Ints], Scores]
 
@@ -19,6 +21,17 @@ class Ranked(NamedTuple):
     rank: Floats
     top_probability: Floats  # of the model's first answer, as a user is told it
     top_correct: Mask  # whether that is any true answer
+
+
+def ranks_file(trained: int | None, tested: int) -> str:
+    """`trained` is None for the baseline."""
+    return f"ranks-{'baseline' if trained is None else trained + 1}-on-{tested + 1}.safetensors"
+
+
+def load_ranks(run: Run, trained: int | None, tested: int) -> Ranked:
+    """In the order of `dataset.examples(tested, TEST)`."""
+    folder = run.snapshot_folder(max(trained or 0, tested))
+    return Ranked(**load_arrays(folder / ranks_file(trained, tested)))
 
 
 class Exam:

@@ -1,107 +1,132 @@
-"""A temporal run's figures, read back from its folder."""
+"""A ranking run's figures, read back from its folder."""
 
+from collections import defaultdict
 from dataclasses import fields
-from typing import Any
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
+from ...data.reading import UpdateReport
 from ...data.splits import TEST
-from ...errors import ChronopathError
-from ...graph.facts import RELATION
+from ...graph.facts import RELATION, Floats
+from ...runs.events import Event
 from ...runs.run import Run
-from ...storage import load_arrays
-from .breakdown import DIRECTIONS, NOVELTY, by_kind, calibration, calibration_error, novelty
-from .metrics import Metrics, Transfer, mrr_interval
-from .ranks import Ranked
+from ...storage import JsonObject, unless_intact
+from ..task import Results
+from . import tables
+from .breakdown import DIRECTIONS, NOVELTY, Breakdown, by_kind, calibration, novelty
+from .metrics import FIGURES, Metrics, Transfer, mrr_interval
+from .ranks import Ranked, load_ranks
 
 _METRICS = [field.name for field in fields(Metrics)]
 
 
-def ranks_file(trained: int | None, tested: int) -> str:
-    """`trained` is None for the baseline."""
-    return f"ranks-{'baseline' if trained is None else trained + 1}-on-{tested + 1}.safetensors"
+def _metrics(stored: JsonObject | Event) -> Metrics:
+    return Metrics(*map(dict(stored).__getitem__, _METRICS))  # type: ignore[arg-type]
 
 
-def load_ranks(run: Run, trained: int | None, tested: int) -> Ranked:
-    """In the order of `dataset.examples(tested, TEST)`."""
-    folder = run.snapshot_folder(max(trained or 0, tested))
-    return Ranked(**load_arrays(folder / ranks_file(trained, tested)))
+class RankingResults(Results):
+    columns, headline, baseline_name = (*FIGURES, "fwt", "bwt"), "mrr", "recurrency"
 
+    def __init__(self, run: Run) -> None:
+        summaries, protocol = [run.summary(snapshot) for snapshot in range(run.learned())], run.config.protocol
+        with unless_intact(f"A summary.json of run {run.name}"):
+            cells = {(cell["trained"], cell["tested"]): _metrics(cell) for each in summaries for cell in each["cells"]}
+            # The baseline learns next to nothing, so its score on a test set stands for every later row.
+            self._beside = Transfer({(i, j): _metrics(summaries[j]["baseline"]) for i, j in cells}, len(summaries))
+            self.seconds = {kind: sum(each["seconds"][kind] for each in summaries) for kind in ("train", "evaluate")}
+        self.run, self.transfer, self.extent = run, Transfer(cells, len(summaries)), (len(summaries), len(cells))
+        self.updates: list[UpdateReport] = [summary["update"] for summary in summaries if "update" in summary]
+        own, beside = (each.headline(protocol) for each in (self.transfer, self._beside))
+        self.figures = dict.fromkeys(_METRICS) | (vars(own) if own else {})
+        self.figures |= {"fwt": self.transfer.fwt(), "bwt": self.transfer.bwt()}
+        self.baseline = vars(beside) if beside else {}
+        self.setting, self.gaps = f"{protocol} protocol", tables.gaps_words(self.transfer, protocol)
+        self.qualifier = "matrix not filled" * bool(self.updates and self.transfer.missing())
 
-def as_transfer(cells: list[dict[str, Any]], snapshots: int) -> Transfer:
-    """From the cells of summaries or of the event log."""
-    return Transfer({(cell["trained"], cell["tested"]): _metrics(cell) for cell in cells}, snapshots)
+    def by_snapshot(self) -> dict[str, list[float | None]]:
+        """The `mrr` on each one's test set, `recurrency`'s, and the `fwt` and `bwt` up to it."""
+        transfer, steps = self.transfer, range(self.transfer.snapshots)
+        return {
+            "mrr": transfer.diagonal(),
+            "recurrency": self._beside.diagonal(),
+            "fwt": [transfer.fwt(i) if (i - 1, i) in transfer.cells else None for i in steps],
+            "bwt": [transfer.bwt(i) for i in steps],
+        }
 
+    def transfer_table(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.by_snapshot(), dtype=float)
+        table.insert(0, "snapshot", table.index + 1)
+        return table
 
-def _metrics(stored: dict[str, Any]) -> Metrics:
-    return Metrics(**{name: stored[name] for name in _METRICS})
+    @property
+    def planned_snapshots(self) -> int:
+        """An update that waits to be learned adds one to the data's own."""
+        return self.run.dataset.snapshots + self.run.update_file.exists()
 
+    def matrix_so_far(self) -> list[list[float | None]]:
+        """The stored cells, and while a worker is at it those of the snapshot in hand, which a stop would discard."""
+        events = self.run.events() if self.run.status() == "running" else []
+        fresh = (each for each in events if each["kind"] == "cell" and each["snapshot"] >= self.transfer.snapshots)
+        cells = {(each["trained"], each["tested"]): _metrics(each) for each in fresh}
+        return Transfer(self.transfer.cells | cells, self.planned_snapshots).matrix()
 
-def results(run: Run) -> dict[str, Any]:
-    """The figures of the snapshots learned so far. It reads no facts, so it is quick."""
-    try:
-        return _figures(run, [run.summary(snapshot) for snapshot in range(run.learned())])
-    except (KeyError, TypeError) as error:
-        raise ChronopathError(f"A summary.json of run {run.name} is damaged. Restore it from a copy.") from error
+    def by_case(self) -> Floats:
+        """Each test fact's reciprocal rank, over both directions, weighted as it is in the headline."""
+        sums: dict[int, Floats] = defaultdict(lambda: np.zeros(1))
+        for (trained, tested), share in self.transfer.shares(self.run.config.protocol).items():
+            facts = (1 / load_ranks(self.run, trained, tested).rank).reshape(-1, 2).mean(axis=1)
+            sums[tested] = sums[tested] + facts * share / len(facts)
+        parts = np.concatenate([sums[tested] for tested in sorted(sums)])
+        return parts * len(parts)
 
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        """Every test query once, as answered by the model that had just learned its snapshot."""
+        run, dataset = self.run, self.run.dataset
+        if not (tests := {i: dataset.examples(i, TEST) for i in self.transfer.tested}):
+            return Breakdown(None, {"novelty": [], "relation": [], "direction": []}, [])
+        own = Ranked(*map(np.concatenate, zip(*(load_ranks(run, i, i) for i in tests), strict=True)))
+        baseline = np.concatenate([load_ranks(run, None, i).rank for i in tests])
+        relation = np.concatenate([edges[:, RELATION] for edges in tests.values()])
+        kinds = {
+            "novelty": (np.concatenate([novelty(dataset.view(i), edges) for i, edges in tests.items()]), NOVELTY),
+            "relation": (relation // 2, dataset.relations),
+            "direction": (relation % 2, DIRECTIONS),
+        }
+        return Breakdown(
+            mrr_interval(own.rank, np.arange(len(own.rank)) // 2),
+            {name: by_kind(own.rank, baseline, *kind) for name, kind in kinds.items()},
+            calibration(own.top_probability, own.top_correct),
+        )
 
-def stored_transfer(run: Run) -> Transfer:
-    learned = run.learned()
-    return as_transfer([cell for snapshot in range(learned) for cell in run.summary(snapshot)["cells"]], learned)
+    def to_json(self, detailed: bool = False) -> JsonObject:
+        return {
+            **self.run.identity(),
+            **self.figures,
+            "matrix": self.transfer.matrix(),
+            "recurrency": self.baseline or None,
+            "by_snapshot": self.by_snapshot(),
+            "seconds": self.seconds,
+            "updates": self.updates,
+            **({"breakdown": self.breakdown.to_json()} if detailed else {}),
+        }
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            "matrix": tables.matrix_table(self.transfer.matrix(), self.run.config.protocol),
+            "transfer": self.transfer_table(),
+            "curves": tables.curves_table(self.run.events()),
+            "calibration": pd.DataFrame(self.breakdown.calibration),
+            **{f"by-{kind}": tables.breakdown_table(parts, kind) for kind, parts in self.breakdown.parts.items()},
+        }
 
-def missing_cells(run: Run) -> list[tuple[int, int]]:
-    """The (trained, tested) cells left of the diagonal that updates left empty."""
-    return stored_transfer(run).missing()
-
-
-def _figures(run: Run, summaries: list[dict[str, Any]]) -> dict[str, Any]:
-    transfer = as_transfer([cell for summary in summaries for cell in summary["cells"]], len(summaries))
-    # The baseline learns next to nothing, so its score on a test set stands for every later row.
-    baseline = Transfer({(i, j): _metrics(summaries[j]["baseline"]) for i, j in transfer.cells}, len(summaries))
-    headline, beside = (each.headline(run.config.protocol) for each in (transfer, baseline))
-    return {
-        **run.identity(),
-        **(vars(headline) if headline else dict.fromkeys(_METRICS)),
-        "matrix": transfer.matrix(),
-        "fwt": transfer.fwt(),
-        "bwt": transfer.bwt(),
-        "recurrency": beside and vars(beside),
-        "by_snapshot": {
-            "mrr": _diagonal(transfer),
-            "recurrency": _diagonal(baseline),
-            "fwt": [transfer.fwt(i) if (i - 1, i) in transfer.cells else None for i in range(len(summaries))],
-            "bwt": [transfer.bwt(i) for i in range(len(summaries))],
-        },
-        "seconds": {kind: sum(each["seconds"][kind] for each in summaries) for kind in ("train", "evaluate")},
-        "updates": [summary["update"] for summary in summaries if "update" in summary],
-    }
-
-
-def _diagonal(transfer: Transfer) -> list[float | None]:
-    return [row[i] for i, row in enumerate(transfer.matrix())]
-
-
-def breakdown(run: Run) -> dict[str, Any]:
-    """Every test query once, as answered by the model that had just learned its snapshot."""
-    dataset = run.dataset
-    tests = {i: edges for i in range(run.learned()) if len(edges := dataset.examples(i, TEST))}
-    if not tests:
-        empty: dict[str, Any] = {"novelty": [], "relation": [], "direction": [], "calibration": []}
-        return empty | {"interval": None, "calibration_error": None}
-    own = Ranked(*map(np.concatenate, zip(*(load_ranks(run, i, i) for i in tests), strict=True)))
-    baseline = np.concatenate([load_ranks(run, None, i).rank for i in tests])
-    relation = np.concatenate([edges[:, RELATION] for edges in tests.values()])
-    kinds = {
-        "novelty": (np.concatenate([novelty(dataset.view(i), edges) for i, edges in tests.items()]), NOVELTY),
-        "relation": (relation // 2, dataset.relations),
-        "direction": (relation % 2, DIRECTIONS),
-    }
-    report: dict[str, Any] = {"interval": mrr_interval(own.rank, np.arange(len(own.rank)) // 2)}
-    for name, (kind, labels) in kinds.items():
-        report[name] = [
-            row | {"recurrency": float(np.mean(1 / baseline[kind == value]))}
-            for row, value in zip(by_kind(own.rank, kind, labels), np.unique(kind), strict=True)
-        ]
-    bins = calibration(own.top_probability, own.top_correct)
-    return report | {"calibration": bins, "calibration_error": calibration_error(bins)}
+    def details(self) -> list[tuple[pd.DataFrame, str]]:
+        numbers = range(1, self.transfer.snapshots + 1)
+        matrix = pd.DataFrame(self.transfer.matrix(), pd.Index(numbers, name="after"), list(map(str, numbers)))
+        retrospective = " Cells left of the diagonal are retrospective: that model had trained on later facts."
+        caption = "MRR on each snapshot's test set." + retrospective * (self.run.config.protocol == "forecast")
+        error = f"The calibration error of the first answer is {self.breakdown.calibration_error or 0:.3f}."
+        by_novelty = tables.breakdown_table(self.breakdown.parts["novelty"], "novelty")
+        return [(matrix.reset_index(), caption)] * (len(numbers) > 1) + [(by_novelty, error)] * (len(by_novelty) > 0)

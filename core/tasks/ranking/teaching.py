@@ -12,7 +12,8 @@ from ...data.splits import TEST, TRAIN, VALID
 from ...graph.facts import TIME
 from ...graph.view import View
 from ...models.reasoner import Epoch, Lesson, Reasoner
-from ...runs.run import Run, rule_counter
+from ...rules.counter import RuleCounter
+from ...runs.run import Run
 from ...storage import load_arrays
 from .metrics import Metrics
 from .ranks import Exam, Ranked
@@ -42,7 +43,7 @@ def make_lesson(dataset: Dataset, snapshot: int, window: int, seed: int) -> Less
         view=dataset.view_of(snapshot, chosen),
         targets=np.flatnonzero(np.repeat(is_target & is_new, 2)),
         earlier_targets=np.flatnonzero(np.repeat(is_target & ~is_new, 2)),
-        rules=rule_counter(dataset, snapshot, window),
+        rules=RuleCounter(dataset.training_view(snapshot), window, dataset.starts[: snapshot + 1]),
         random=np.random.default_rng([seed, snapshot]),
     )
 

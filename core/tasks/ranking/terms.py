@@ -8,7 +8,7 @@ from ...data.dataset import Dataset
 from ...data.splits import TEST
 from ...graph.facts import Floats, Ints, Query
 from ...runs.run import Run
-from .results import load_ranks
+from .ranks import load_ranks
 
 _BANDS = 10
 _WHEN = {"year": "in", "month": "in", "day": "on", "hour": "in the hour from", "step": "at step"}

@@ -1,15 +1,13 @@
-"""What a run's event log says so far."""
+"""A ranking run's curves, matrix and breakdowns as tables."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
-from ..data.splits import Protocol
-from ..runs.events import Event
-from ..runs.run import Run
-from ..tasks.ranking.metrics import Transfer
-from ..tasks.ranking.results import as_transfer, results, stored_transfer
-from .words import counted
+from ...data.splits import Protocol
+from ...runs.events import Event
+from .breakdown import Part
+from .metrics import Transfer
 
 TWO_RECURRENCIES = (
     "The baseline is recurrency at its default settings, scored once on each test set. A recurrency run has its own "
@@ -21,7 +19,7 @@ def curves_table(events: Sequence[Event]) -> pd.DataFrame:
     """One row an epoch: `snapshot` (from 1), `position`, `valid_mrr` and the model's own figures."""
     epochs = [event | {"snapshot": event["snapshot"] + 1} for event in events if event["kind"] == "epoch"]
     table = pd.DataFrame(epochs) if epochs else pd.DataFrame(columns=["snapshot", "position", "valid_mrr"])
-    return table.drop(columns=["kind", "time"], errors="ignore")
+    return table.drop(columns=["kind", "time", "words"], errors="ignore")
 
 
 def model_figures(curves: pd.DataFrame) -> list[str]:
@@ -30,24 +28,37 @@ def model_figures(curves: pd.DataFrame) -> list[str]:
     return sorted(own, key=lambda column: column != "reward")
 
 
-def transfer_table(run: Run) -> pd.DataFrame:
-    """One row a snapshot: the `mrr` on its test set, `recurrency`'s, and the `fwt` and `bwt` up to it."""
-    table = pd.DataFrame(results(run)["by_snapshot"], dtype=float)
-    table.insert(0, "snapshot", table.index + 1)
-    return table
+def breakdown_table(rows: Sequence[Part], kind: str) -> pd.DataFrame:
+    """One part of `breakdown`: novelty, relation or direction."""
+    return pd.DataFrame(
+        {
+            kind: f"asking for the {row.name}" if kind == "direction" else row.name,
+            "queries": row.queries,
+            "mrr": row.mrr,
+            "interval_low": row.interval[0],
+            "interval_high": row.interval[1],
+            "recurrency": row.recurrency,
+            "hits1": row.hits1,
+            "hits10": row.hits10,
+        }
+        for row in rows
+    )
 
 
-def planned_snapshots(run: Run) -> int:
-    """An update that waits to be learned adds one to the data's own."""
-    return run.dataset.snapshots + run.update_file.exists()
+def cell_kind(trained: int, tested: int, protocol: str) -> str:
+    if tested < trained:
+        return "retrospective" if protocol == "forecast" else "learned earlier"
+    return "just learned" if tested == trained else "not yet learned"
 
 
-def matrix_so_far(run: Run, events: Sequence[Event]) -> list[list[float | None]]:
-    """The stored cells, and while a worker is at it those of the snapshot in hand, which a stop would discard."""
-    stored = stored_transfer(run)
-    fresh = [event for event in events if event["kind"] == "cell" and event.get("snapshot", -1) >= stored.snapshots]
-    cells = as_transfer(fresh, 0).cells if run.status() == "running" else {}
-    return Transfer(stored.cells | cells, planned_snapshots(run)).matrix()
+def matrix_table(matrix: Sequence[Sequence[float | None]], protocol: str) -> pd.DataFrame:
+    rows = [
+        (trained + 1, tested + 1, mrr, cell_kind(trained, tested, protocol))
+        for trained, row in enumerate(matrix)
+        for tested, mrr in enumerate(row)
+        if mrr is not None
+    ]
+    return pd.DataFrame(rows, columns=["after snapshot", "tested on", "mrr", "kind"])
 
 
 def gaps_words(transfer: Transfer, protocol: Protocol) -> str:
@@ -56,20 +67,9 @@ def gaps_words(transfer: Transfer, protocol: Protocol) -> str:
     if missing := transfer.missing():
         left_out = ", and the Test MRR leaves out the models with gaps" * (protocol == "completion")
         unknown = "BWT is unknown" if transfer.bwt() is None else "BWT has gaps"
-        empty = counted(len(missing), "empty cell")
+        empty = f"{len(missing):,} empty cell{'s' * (len(missing) > 1)}"
         sentences.append(f"Updates skip the older test sets. With {empty} in the matrix, {unknown}{left_out}.")
     if untested := sorted(set(range(transfer.snapshots)) - set(transfer.tested)):
         which = f"Snapshot {untested[0] + 1} was" if len(untested) == 1 else f"{len(untested):,} snapshots were"
         sentences.append(f"{which} too short to hold out a test set, so no test MRR or FWT is measured there.")
     return " ".join(sentences)
-
-
-def latest(events: Sequence[Event], kind: str) -> Event:
-    """Empty if there is none."""
-    return next((event for event in reversed(events) if event["kind"] == kind), {})
-
-
-def time_words(seconds: float) -> str:
-    if seconds < 90:
-        return counted(max(round(seconds), 1), "second")
-    return counted(round(seconds / 60), "minute") if seconds < 5400 else f"{seconds / 3600:.1f} hours"

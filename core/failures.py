@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..errors import ChronopathError
+from .errors import ChronopathError
 
 _NO_MEMORY = ("out of memory", "can't allocate memory", "not enough memory")  # as torch says it
 
