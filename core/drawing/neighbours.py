@@ -68,7 +68,7 @@ class Neighbours:
         ]
         centre = replace(star.nodes[0], role="start", place=(0.5, 0.5))
         which = ": the strongest of each period" if len(times) > 1 else ": the strongest"
-        some = f"{len(drawn)} of its {len(ranked):,} neighbours{which}" if len(ranked) > len(drawn) else None
+        some = f"{len(drawn)} of its {len(ranked):,} neighbours in all{which}" if len(ranked) > len(drawn) else None
         words = f"{some or 'It has ' + counted(len(ranked), 'neighbour')}. Double-click a node for more."
         snapshots = range(self.dataset.snapshots) if self.dataset.snapshots > 1 else ()
         moments = {**star.moments, **{snapshot: self.moment(snapshot) for snapshot in snapshots}}

@@ -78,7 +78,8 @@ def _network(dataset: Dataset) -> None:
     with left:
         search("Around", dataset.entities, name, "around", partial(_filter, "entity"))
         frame = neighbours.table(entity).head(_PAGE)
-        table(frame, "neighbours", frame["neighbour"].tolist(), partial(_filter, "entity"), height=370)
+        table(frame, "neighbours", frame["neighbour"].tolist(), partial(_filter, "entity"), height=350)
+        hint("The strongest, by all the facts that they share. Click one to put it in the middle.")
     with right:
         picture, subject = neighbours.around(entity), f"{dataset.name} {len(dataset.facts)} {name}"
         network(picture, "neighbourhood", f"The neighbours of {name}", expand=neighbours.expand, subject=subject)
