@@ -1,13 +1,13 @@
 import re
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import networkx as nx
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+import chronopath
 import core
 from core.data.splits import TRAIN
 from core.storage import ROOT
@@ -15,7 +15,6 @@ from tests.user.logs import HEADER, log
 
 
 def test_the_examples_in_the_docs_run(monkeypatch):
-    monkeypatch.setitem(sys.modules, "chronopath", SimpleNamespace(core=core))
     examples, names = (
         re.findall(r"```python\n(.*?)```", (ROOT / "docs/cli-and-api.md").read_text("utf-8"), re.DOTALL),
         {},
@@ -65,15 +64,10 @@ def test_a_table_with_no_times_gives_paths():
 
 
 def test_a_checkout_offers_the_api_under_both_names():
-    import chronopath
-    import core
-
     assert chronopath.core is core and chronopath.train is core.train and "open_run" in dir(chronopath)
 
 
 def test_a_model_takes_a_split_seed_and_a_snapshot_and_has_only_the_methods_that_suit_it():
-    import chronopath
-
     model = chronopath.train("demo", "recurrency", split_seed=1)
     assert model.run.config.split_seed == 1
     assert model.explain("Fernbrook", "trades with", snapshot=2).prediction.snapshot == 1

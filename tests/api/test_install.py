@@ -93,7 +93,8 @@ def test_the_wheel_and_the_git_url_install_a_working_product(project, tmp_path):
     installed = Environment(tmp_path / "wheel").install(wheel)
     figures = json.loads(installed.call("chronopath", "train", "demo", "--model", "recurrency", "--json"))
     assert len(figures["matrix"]) == 6 and figures["mrr"] > 0
-    api = f"import chronopath; from chronopath import core; assert core.train is chronopath.train; print(core.open_run({figures['run']!r}).scores()['mrr'])"
+    api = "import chronopath; from chronopath import core; assert core.train is chronopath.train; "
+    api += f"print(core.open_run({figures['run']!r}).scores()['mrr'])"
     assert installed.call("python", "-c", api + INDEX.format("chronopath.core")).split("\n")[:2] == [
         str(figures["mrr"]),
         "[1, 0]",

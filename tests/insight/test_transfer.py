@@ -106,7 +106,7 @@ def test_a_stopped_run_shows_only_what_it_stored(trained, tmp_path):
 
 def test_downloads_hold_each_seeds_numbers_and_the_chart_their_mean(trained):
     (comparison,) = comparisons([trained("awkward"), trained("awkward-again")])
-    saved = pd.read_csv(io.BytesIO(to_csv(seeds_table(comparison)))
+    saved = pd.read_csv(io.BytesIO(to_csv(seeds_table(comparison))))
     assert saved[["seed", "mrr", "bwt", "recurrency_mrr"]].to_numpy().tolist() == [
         [run.config.seed, (figures := results(run))["mrr"], figures["bwt"], figures["recurrency"]["mrr"]]
         for run in comparison.runs

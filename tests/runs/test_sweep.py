@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -12,8 +13,8 @@ from scipy import stats
 
 from core.errors import ChronopathError
 from core.jobs.sweep.plan import plan
-from core.report.comparison import comparisons
-from core.report.sweep import paired_p, render
+from core.report.comparison import Seeds, comparisons
+from core.report.sweep import Row, paired_p, render
 from core.runs.run import Run
 from core.storage import ROOT
 from tests.support import command, command_json
@@ -130,7 +131,9 @@ def test_the_paired_test_sees_a_small_steady_gain_that_an_unpaired_one_misses():
 
 
 def test_names_stay_text_in_every_format():
-    rows = [{"data": "=a|b_&", "protocol": "forecast", "model": "m", "seeds": 2, "mrr": {"mean": 0.5, "sd": 0.01}}]
-    assert r"| =a\|b\_& | forecast | m | 2 | 0.500 ± 0.010 | - |" in render(rows, "markdown")
-    assert r"=a|b\_\& & forecast & m & 2 & 0.500 $\pm$ 0.010 & - \\" in render(rows, "latex")
-    assert "'=a|b_&,forecast,m,2,0.5,0.01," in render(rows, "csv")
+    run = SimpleNamespace(name="run", config=SimpleNamespace(data="=a|b_&", protocol="forecast"))
+    seeds = tuple(SimpleNamespace(run=run, columns=["mrr"], figures={"mrr": mrr}) for mrr in (0.25, 0.5, 0.75))
+    rows = [Row(Seeds("m", seeds), paired=False, p_against_best=None)]
+    assert r"| =a\|b\_& | forecast | m | 3 | 0.500 ± 0.250 | - |" in render(rows, "markdown")
+    assert r"=a|b\_\& & forecast & m & 3 & 0.500 $\pm$ 0.250 & - \\" in render(rows, "latex")
+    assert "'=a|b_&,forecast,m,3,0.5,0.25," in render(rows, "csv")
