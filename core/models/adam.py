@@ -16,6 +16,12 @@ class Adam:
         self.rate, self.second_decay, self.weight_decay = rate, second_decay, weight_decay
         self._state = [(each, torch.zeros_like(each), torch.zeros_like(each), each.new_zeros(())) for each in weights]
 
+    def descend(self, loss: Tensor, share: float = 1.0) -> Tensor:
+        """One step down this loss, which is returned without its gradient."""
+        loss.backward()
+        self.step(share)
+        return loss.detach()
+
     @torch.no_grad()
     def step(self, share: float = 1.0) -> None:
         """Follow the gradients, at this share of the rate, and clear them."""

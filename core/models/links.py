@@ -3,24 +3,28 @@
 import numpy as np
 
 from ..graph.facts import RELATION, Ints, Mask, Query, ranges
-from ..graph.index import MAX_TIME, span, spans
+from ..graph.index import MAX_TIME, Index, span, spans
 from ..graph.view import View
 
 NO_RETURN = "a walk that ends where it began is no answer, unless the subject has had this relation with itself"
 
 
+def visible(view: View, query: Query, index: Index, major: int, minor: int) -> Ints:
+    """The numbers of the edges of (major, minor) that the query sees, the latest first."""
+    first, stop = span(index, major, minor, -MAX_TIME, int(view.horizon(np.array(query.time))))
+    return index.edge[first:stop][::-1].astype(np.int64)
+
+
 def edges_between(view: View, query: Query, entity: int) -> Ints:
     """An edge [n, 4] for each fact between the subject and `entity` that the query sees, the latest first."""
-    first, stop = span(view.by_pair, query.subject, entity, -MAX_TIME, int(view.horizon(np.array(query.time))))
-    edges = view.edges[view.by_pair.edge[first:stop][::-1]]
+    edges = view.edges[visible(view, query, view.by_pair, query.subject, entity)]
     return edges.compress(edges[:, RELATION] % 2 == 0, axis=0) if entity == query.subject else edges
 
 
 def link_edges(view: View, query: Query, entity: int, relation: int) -> Ints:
     """The visible edges [n, 4] of one directed relation from the subject to `entity`, the latest first."""
-    first, stop = span(view.by_relation, relation, query.subject, -MAX_TIME, int(view.horizon(np.array(query.time))))
-    to_entity = view.by_relation.edge[first:stop].compress(view.by_relation.target[first:stop] == entity)
-    return view.edges.take(to_entity[::-1], axis=0)
+    edges = view.edges.take(visible(view, query, view.by_pair, query.subject, entity), axis=0)
+    return edges.compress(edges[:, RELATION] == relation, axis=0)
 
 
 def counts_as_answer(view: View, queries: Ints, query: Ints, end: Ints) -> Mask:

@@ -100,8 +100,5 @@ class Recurrency(Reasoner[RecurrencySettings]):
 
     def _backoff(self, view: View, queries: Ints) -> tuple[Ints, Floats]:
         relation = self.tensor(queries[:, RELATION])
-        common, share = (
-            self.common[relation].cpu().numpy(),
-            self.common_share[relation].cpu().double().numpy(),
-        )
+        common, share = self.common[relation].cpu().numpy(), self.common_share[relation].cpu().double().numpy()
         return common, self.settings.backoff * share * (common < view.entities)

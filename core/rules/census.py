@@ -1,6 +1,6 @@
 """Any rule's record as a person reads it: counted on all facts, and only where its window has closed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +8,11 @@ import numpy as np
 from ..graph.facts import TIME, Floats, Ints
 from ..graph.view import View
 from .chains import Scratch, tally
-from .counter import EXACT, SMALL_GRAPH, Occasion, RuleCounter
+from .counter import EXACT, SMALL_GRAPH, Occasion, RuleCounter, Wanted
 from .listing import RuleList
 from .mining import MIN_SUPPORT, candidates
-from .pairs import Sources, poll, sample, sources_of
-from .rule import Body, Rule, padded
+from .pairs import Sources, poll, sample_sources, sources_of
+from .rule import NO_STEP, Body, Rule
 
 _EFFORTS = (6_000, 100_000, EXACT)  # each is tried if the one before met too few occasions
 _ENOUGH = 50
@@ -64,34 +64,22 @@ class Census:
         rules.body[mirrored, 0] ^= 1
         return rules
 
-    def table(self, wanted: Iterable[tuple[Body, Sequence[int] | None]], least: int = 0) -> RuleList:
-        """Each body with those of its heads, or given None of all heads, that have confirmed it `least` times."""
-        scratch, periods = self.counter.scratch(), len(self.periods)
-        heads, confirmed, shares = [np.empty(0, np.int64)], [np.empty((0, periods), np.int64)], [np.empty((3, 0))]
-        bodies, examined, coverage, votes = [], [], [], []
-        for body, chosen in wanted:
-            steps = np.array(body, dtype=np.int64)
-            share = self._tally(scratch, steps)
-            offered = np.arange(len(scratch.heads)) if chosen is None else np.array(chosen)
-            if len(kept := offered[scratch.confirmed[offered].sum(axis=1) >= least]):
-                bodies.append(body)
-                heads.append(kept)
-                coverage.append(share)
-                confirmed.append(scratch.confirmed[kept])
-                examined.append(scratch.examined.copy())
-                votes.append(self._poll(scratch, steps, share))
-                shares.append(votes[-1].shares[:, kept])
-        owner = np.repeat(np.arange(len(bodies)), [len(kept) for kept in heads[1:]])
-        held, met = np.concatenate(confirmed), np.array(examined, dtype=np.int64).reshape(-1, periods)[owner]
-        before, after, squared_rise = np.concatenate(shares, axis=1)
+    def table(self, wanted: Wanted, least: int = 0) -> RuleList:
+        """Each body with those of its heads that have confirmed it `least` times."""
+        counts, scratch = self.counter.table(wanted, least, self._tally), self.counter.scratch()
+        is_new = np.diff(counts.body, axis=0, prepend=NO_STEP).any(axis=1)  # a body's rules lie together
+        owner, bodies = is_new.cumsum() - 1, zip(counts.body[is_new], counts.coverage[is_new].tolist(), strict=True)
+        votes = [self._poll(scratch, body[body != NO_STEP], coverage) for body, coverage in bodies]
+        shares = np.reshape([each.shares for each in votes], (-1, 3, len(scratch.heads)))
+        before, after, squared_rise = shares[owner, :, counts.head].T
         return RuleList(
-            head=np.concatenate(heads),
-            body=padded(bodies)[owner],
-            confirmed=held[:, :-1],
-            examined=met[:, :-1],
-            coverage=np.array(coverage, dtype=np.float64)[owner],
-            recent=np.column_stack([met[:, -1], held[:, -1]]),
-            crowding=np.reshape([each.crowding for each in votes], (-1, periods))[owner],
+            head=counts.head,
+            body=counts.body,
+            confirmed=counts.confirmed[:, :-1],
+            examined=counts.examined[:, :-1],
+            coverage=counts.coverage,
+            recent=np.column_stack([counts.examined[:, -1], counts.confirmed[:, -1]]),
+            crowding=np.reshape([each.crowding for each in votes], (-1, len(self.periods)))[owner],
             voters=np.array([each.voters for each in votes], dtype=np.int64)[owner],
             pairs=np.array([each.pairs for each in votes], dtype=np.int64)[owner],
             before=before,
@@ -112,7 +100,7 @@ class Census:
         if body[0] not in self._sources:
             self._sources[body[0]] = sources_of(self.counter.chains, body[0], self._last_closed)
         sources = self._sources[body[0]]
-        asked = sources if coverage == 1 else sample(sources, 3 * coverage, body)
+        asked = sources if coverage == 1 else sample_sources(sources, 3 * coverage, body)
         since = self._first + self.window * self.has_rise
         voters, votes, (occasions, others) = poll(self.counter.chains, scratch, body, asked, since)
         # Rounded, so that a rule and its mirror image agree whatever the order of the additions.

@@ -13,6 +13,7 @@ from ..graph.facts import Ints
 from ..graph.index import Index, bisect, minor_of, pack, span, time_of
 from ..graph.kernel import inlined, inner, kernel, lean, wide
 
+GOLDEN = 0.6180339887  # steps of this share of a range spread evenly over it
 _NO_FACT = -1
 _SEARCH_COST = 4  # a binary search, in edges read
 _LISTING_EFFORT = 2_000_000
@@ -42,7 +43,7 @@ class Scratch(NamedTuple):
 
 
 @inner
-def follow(chains: Chains, scratch: Scratch, body: Ints, start: int, banned: int) -> tuple[int, int]:
+def follow_body(chains: Chains, scratch: Scratch, body: Ints, start: int, banned: int) -> tuple[int, int]:
     """Walk `body` from a start, avoiding fact `banned`. Returns the frontier's row and size."""
     index, frontier = chains.by_relation, scratch.frontier
     row = size = 0
@@ -90,7 +91,7 @@ def _sort(values: Ints, size: int) -> None:
 @inlined
 def find_targets(chains: Chains, scratch: Scratch, body: Ints, start: int) -> int:
     """Put the distinct y of a start's occasions in scratch.targets, and return their number."""
-    row, size = follow(chains, scratch, body, start, wide(_NO_FACT))
+    row, size = follow_body(chains, scratch, body, start, wide(_NO_FACT))
     scratch.counters[0] += 1
     found = 0
     for place in range(size):
@@ -120,7 +121,7 @@ def find_heads(chains: Chains, scratch: Scratch, body: Ints, start: int, y: int)
             for step in body:
                 confirms &= step >> 1 != head >> 1
         if not confirms:  # the fact may be a link of the chain: it counts only if a chain exists without it
-            row, size = follow(chains, scratch, body, start, wide(pairs.edge[edge] >> 1))
+            row, size = follow_body(chains, scratch, body, start, wide(pairs.edge[edge] >> 1))
             for place in range(size):
                 confirms |= minor_of(scratch.frontier[row, place]) == y
         if confirms:
@@ -128,6 +129,11 @@ def find_heads(chains: Chains, scratch: Scratch, body: Ints, start: int, y: int)
             scratch.heads[found] = head
             found += 1
     return found
+
+
+@inlined
+def start_time(chains: Chains, start: int) -> int:
+    return time_of(chains.by_relation.key[chains.starts[start]])
 
 
 @inlined
@@ -140,12 +146,14 @@ def body_hash(body: Ints) -> int:
 
 
 @inlined
-def shuffled(body: Ints, starts: int) -> tuple[int, int]:
-    """An offset and a stride that visit every start once, evenly spread, in an order fixed by the body."""
-    stride = int(starts * 0.6180339887) + 1
+def _shuffled_starts(chains: Chains, body: Ints) -> tuple[int, int, int, int]:
+    """The body's first start and their number, then an offset and a stride that visit each once, evenly spread."""
+    first = chains.first_start[body[0]]
+    starts = chains.first_start[body[0] + 1] - first
+    stride = int(starts * GOLDEN) + 1
     while gcd(stride, starts) > 1:
         stride += 1
-    return body_hash(body) % max(starts, 1), stride
+    return first, starts, body_hash(body) % max(starts, 1), stride
 
 
 @lean
@@ -158,15 +166,12 @@ def tally(chains: Chains, scratch: Scratch, body: Ints, effort: int) -> float:
     scratch.examined[:] = 0
     scratch.confirmed[:] = 0
     scratch.counters[1] = 0
-    first = chains.first_start[body[0]]
-    starts = chains.first_start[body[0] + 1] - first
-    offset, stride = shuffled(body, starts)
+    first, starts, offset, stride = _shuffled_starts(chains, body)
     for visit in range(starts):
         if len(body) > 1 and scratch.counters[1] > effort and 100 * visit > effort:
             return float(visit / starts)
         start = first + (offset + visit * stride) % starts
-        t1 = time_of(chains.by_relation.key[chains.starts[start]])
-        snapshot = bisect(chains.snapshot_starts, wide(1), len(chains.snapshot_starts), t1) - 1
+        snapshot = bisect(chains.snapshot_starts, wide(1), len(chains.snapshot_starts), start_time(chains, start)) - 1
         for place in range(find_targets(chains, scratch, body, start)):
             scratch.examined[snapshot] += 1
             for head in range(find_heads(chains, scratch, body, start, scratch.targets[place])):
@@ -179,9 +184,7 @@ def list_occasions(chains: Chains, scratch: Scratch, body: Ints, head: int, last
     """Fill found [2, limit, 3] with (x, y, t1 <= last) that `head` did not and did confirm. Returns both counts."""
     counts = np.zeros(2, dtype=np.int64)
     scratch.counters[1] = 0
-    first = chains.first_start[body[0]]
-    starts = chains.first_start[body[0] + 1] - first
-    offset, stride = shuffled(body, starts)
+    first, starts, offset, stride = _shuffled_starts(chains, body)
     for visit in range(starts):
         if min(counts[0], counts[1]) == found.shape[1] or scratch.counters[1] > _LISTING_EFFORT:
             break

@@ -1,6 +1,6 @@
 """Support and confidence of any rule, as a model learns from them: counted on demand, on the facts that it may see."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from .rule import NO_STEP, Body, RuleTable, padded
 SMALL_GRAPH = 5_000  # facts; up to here every count is exact
 FEW_OCCASIONS = 5  # a body with fewer earns no reward
 _EFFORT, _REWARD_EFFORT, EXACT = 4_000, 400, 1 << 60
+Wanted = Iterable[tuple[Body, Sequence[int] | None]]  # bodies, each with its heads; None is all that ever confirm it
 
 
 @dataclass(frozen=True)
@@ -33,21 +34,24 @@ class RuleCounter:
     def __init__(self, view: View, window: int, snapshot_starts: Sequence[int] = (0,)) -> None:
         self.view, self.window = view, window
         self._snapshot_starts = np.array(snapshot_starts, dtype=np.int64)
-        self._exact = len(view.facts) <= SMALL_GRAPH
+        self._effort = EXACT if len(view.facts) <= SMALL_GRAPH else _EFFORT
 
-    def table(self, wanted: Iterable[tuple[Body, Sequence[int] | None]]) -> RuleTable:
-        """Count each body once, for the heads given with it or, given None, all that ever confirm it."""
+    def table(self, wanted: Wanted, least: int = 0, count: Callable[[Scratch, Ints], float] | None = None) -> RuleTable:
+        """Each body with those of its heads that have confirmed it `least` times. `count` replaces the usual sample."""
         scratch, snapshots = self.scratch(), len(self._snapshot_starts)
         heads, confirmed = [np.empty(0, dtype=np.int64)], [np.empty((0, snapshots), dtype=np.int64)]
         bodies, examined, coverage = [], [], []
         for body, chosen in wanted:
             steps = np.array(body, dtype=np.int64)
-            coverage.append(tally(self.chains, scratch, steps, EXACT if self._exact else _EFFORT))
-            heads.append(np.flatnonzero(scratch.confirmed.any(axis=1)) if chosen is None else np.array(chosen))
-            confirmed.append(scratch.confirmed[heads[-1]])
-            examined.append(scratch.examined.copy())
-            bodies.append(body)
-        owner = np.repeat(np.arange(len(bodies)), [len(chosen) for chosen in heads[1:]])
+            share = count(scratch, steps) if count else tally(self.chains, scratch, steps, self._effort)
+            offered = np.flatnonzero(scratch.confirmed.any(axis=1)) if chosen is None else np.array(chosen)
+            if len(kept := offered[scratch.confirmed[offered].sum(axis=1) >= least]):
+                bodies.append(body)
+                heads.append(kept)
+                coverage.append(share)
+                confirmed.append(scratch.confirmed[kept])
+                examined.append(scratch.examined.copy())
+        owner = np.repeat(np.arange(len(bodies)), [len(kept) for kept in heads[1:]])
         return RuleTable(
             head=np.concatenate(heads),
             body=padded(bodies)[owner],
@@ -61,7 +65,7 @@ class RuleCounter:
 
         Training meets far more bodies than anyone reads, so it takes smaller samples than `table`.
         """
-        effort = EXACT if self._exact else _REWARD_EFFORT
+        effort = EXACT if self._effort == EXACT else _REWARD_EFFORT
         return _rewards(self.chains, *self._reward_state, heads, walks, effort)
 
     def occasions(self, head: int, body: Body, limit: int = 5, last: int = MAX_TIME) -> list[Occasion]:
@@ -105,20 +109,12 @@ class RuleCounter:
 
     @cached_property
     def chains(self) -> Chains:
-        index = self.view.by_relation
+        view, index = self.view, self.view.by_relation
         is_start = np.ones(len(index.key) + 1, dtype=np.bool_)
         is_start[1:-1] = (np.diff(index.key) != 0) | (np.diff(index.relation) != 0)
         starts = np.flatnonzero(is_start)
         first_start = np.searchsorted(starts, index.offsets)
-        return Chains(
-            index,
-            self.view.by_pair,
-            starts,
-            first_start,
-            self._snapshot_starts,
-            self.window,
-            self.view.same_time,
-        )
+        return Chains(index, view.by_pair, starts, first_start, self._snapshot_starts, self.window, view.same_time)
 
     def scratch(self) -> Scratch:
         """A fresh one for each call, because the app's tabs share a counter."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..graph.facts import Floats, Ints
 from .rule import Rule, RuleTable, Votes, Z, wilson
 
-Order = Literal["rise", "confidence", "support"]
+RuleOrder = Literal["rise", "confidence", "support"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class RuleList(RuleTable):
         variance = (self.voters * self.squared_rise + 2) / pairs - rise**2
         return np.asarray(rise - Z * np.sqrt(variance / pairs))
 
-    def ordered(self, order: Order) -> Self:
+    def ordered(self, order: RuleOrder) -> Self:
         """By the lower ends of intervals, so that 3 of 3 does not outrank 263 of 412.
 
         Rules with no sure rise follow by confidence, or those whose head hardly ever occurs would lead them.

@@ -8,7 +8,7 @@ from ..graph.facts import OBJECT, RELATION, TIME, Ints
 from ..graph.index import Index, spans
 from ..graph.view import View
 from .counter import RuleCounter
-from .rule import Body, RuleTable
+from .rule import LONGEST, Body, RuleTable
 
 _PROBES = 250_000  # random walks for each length, shared evenly among the heads
 _PROBES_PER_FACT = 30
@@ -27,7 +27,7 @@ def candidates(view: View, window: int, bodies_per_head: int | None = None) -> d
     heads: dict[Body, list[int]] = defaultdict(list)
     random = np.random.default_rng(0)
     keep = bodies_per_head or int(np.clip(_MOST_BODIES // (4 * view.relations), 1, 20))
-    for length in (2, 3):
+    for length in range(2, LONGEST + 1):
         for head, *body in _commonest(_probe(view, window, length, random), keep).tolist():
             heads[tuple(body)].append(head)
     return {**{(relation,): None for relation in range(2 * view.relations)}, **heads}
@@ -58,17 +58,17 @@ def _probe(view: View, window: int, length: int, random: np.random.Generator) ->
         found = np.column_stack([found[rows], taken[:, RELATION]])
         visited = np.column_stack([visited[rows], taken[:, OBJECT]])
         time = last = taken[:, TIME]
-    return _distinct(found)[0][:, 1:]
+    return _unique_rows(found)[0][:, 1:]
 
 
 def _commonest(rules: Ints, keep: int) -> Ints:
     """For each head, the `keep` bodies found for the most facts."""
-    rules, votes = _distinct(rules)
+    rules, votes = _unique_rows(rules)
     rules = rules[np.lexsort((-votes, rules[:, 0]))]
     return rules[np.arange(len(rules)) - np.searchsorted(rules[:, 0], rules[:, 0]) < keep]
 
 
-def _distinct(rows: Ints) -> tuple[Ints, Ints]:
+def _unique_rows(rows: Ints) -> tuple[Ints, Ints]:
     """np.unique(rows, axis=0, return_counts=True), several times faster."""
     rows = rows[np.lexsort(rows.T[::-1])]
     first = np.flatnonzero(np.diff(rows, axis=0, prepend=-1).any(axis=1))

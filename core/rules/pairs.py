@@ -7,10 +7,9 @@ import numpy as np
 from ..graph.facts import Floats, Ints
 from ..graph.index import bisect, minor_of, span, time_of
 from ..graph.kernel import inlined, kernel, wide
-from .chains import Chains, Scratch, find_heads, find_targets
+from .chains import GOLDEN, Chains, Scratch, find_heads, find_targets, start_time
 
 _FEWEST_SOURCES = 4
-_GOLDEN = 0.6180339887
 
 
 class Sources(NamedTuple):
@@ -31,10 +30,10 @@ def sources_of(chains: Chains, relation: int, last: int) -> Sources:
     return Sources(starts[kept][first[order]], size[order], size[order])
 
 
-def sample(sources: Sources, share: float, body: Ints) -> Sources:
+def sample_sources(sources: Sources, share: float, body: Ints) -> Sources:
     """About that share of the starts, from quiet and busy sources alike. Only the very busiest are thinned."""
     budget = int(share * sources.size.sum()) + _FEWEST_SOURCES
-    order = np.argsort((np.random.default_rng(body).random() + _GOLDEN * np.arange(len(sources.size))) % 1)
+    order = np.argsort((np.random.default_rng(body).random() + GOLDEN * np.arange(len(sources.size))) % 1)
     taken = np.minimum(sources.size[order], budget // _FEWEST_SOURCES)
     chosen = np.cumsum(taken) - taken < budget
     return Sources(sources.first[order[chosen]], sources.size[order[chosen]], taken[chosen])
@@ -63,7 +62,7 @@ def poll(chains: Chains, scratch: Scratch, body: Ints, sources: Sources, since: 
             size = voting = 0
             while latest[y]:
                 starts[size], _, latest[y] = found[latest[y]]
-                voting += _time(chains, starts[size]) >= since
+                voting += start_time(chains, starts[size]) >= since
                 size += 1
             _crowd(chains, starts[:size], stands_for, crowds)
             _vote(chains, scratch, body, starts[:voting], y, votes, own)
@@ -72,16 +71,13 @@ def poll(chains: Chains, scratch: Scratch, body: Ints, sources: Sources, since: 
 
 
 @inlined
-def _time(chains: Chains, start: int) -> int:
-    return time_of(chains.by_relation.key[chains.starts[start]])
-
-
-@inlined
 def _crowd(chains: Chains, starts: Ints, stands_for: float, crowds: Floats) -> None:
     """Add one pair to crowds [2, snapshots]: its occasions, and for each of them the others. The last is for all."""
     previous = together = 0
     for nth in range(len(starts)):
-        snapshot = bisect(chains.snapshot_starts, wide(1), len(chains.snapshot_starts), _time(chains, starts[nth])) - 1
+        snapshot = (
+            bisect(chains.snapshot_starts, wide(1), len(chains.snapshot_starts), start_time(chains, starts[nth])) - 1
+        )
         together *= snapshot == previous
         for column, others in ((snapshot, together), (-1, nth)):
             crowds[0, column] += stands_for

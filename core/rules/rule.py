@@ -16,6 +16,7 @@ from ..storage import load_arrays, save_arrays
 
 Body = tuple[int, ...]  # directed relations in walk order, the most recent first
 NO_STEP = -1  # pads a body in an array
+LONGEST = 3  # hops of a mined body
 Z = 1.959964  # standard errors on each side of a 95% interval
 
 

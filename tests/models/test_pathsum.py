@@ -12,21 +12,19 @@ from core.data.splits import TEST
 from core.graph.clock import Clock
 from core.graph.facts import Query, as_queries
 from core.models.pathsum import PathSumSettings
-from core.models.pathsum.evidence import gather
-from core.models.pathsum.history import LIFETIMES, SCALES, history_of
+from core.models.pathsum.evidence import ACTIVITY, RELATION_ACTIVITY, REPEATS, TO_ITS_GROUP, Gatherer
 from core.models.pathsum.model import PathSum
-from core.models.pathsum.ruled import Guides
-from core.models.pathsum.shortlist import new_tallies
+from core.models.pathsum.past import LIFETIMES, SCALES, past_of
+from core.models.pathsum.rule_chains import ChainRules
 from core.rules.rule import NO_STEP
 from core.tasks.ranking.teaching import make_lesson
 from tests.support import random_dataset
 
 
 def evidence(view, queries, hidden=-1):
-    history, tallies = history_of(view, 1, True), new_tallies(view.entities, 12)
     bodies = np.array([[[0, 3, NO_STEP], [1, 1, 4], [head, head ^ 1, NO_STEP], [2, 5, 0]] for head in range(6)])
-    guides = Guides(bodies, np.full((6, 4), 0.5), 4)
-    return gather(history, guides, tallies, view.edges, queries, np.full(len(queries), hidden), 12, 6)
+    gatherer = Gatherer(past_of(view, 1, True), ChainRules(bodies, np.full((6, 4), 0.5), 4), 12, 6)
+    return gatherer.gather(queries, np.full(len(queries), hidden))
 
 
 @given(st.integers(0, 9), st.integers(0, 400))
@@ -34,7 +32,7 @@ def test_hiding_a_training_fact_is_the_same_as_deleting_it(seed, edge):
     view = random_dataset(seed, entities=12).view(1)
     query = as_queries(view.edges[[edge]])
     hidden, deleted = evidence(view, query, edge), evidence(view.edited([view.edge(edge).fact]), query)
-    hidden, deleted = (each._replace(chain=each.chain[:, :4]) for each in (hidden, deleted))  # edges are renumbered
+    hidden, deleted = (each._replace(chain_edges=0) for each in (hidden, deleted))  # edges are renumbered
     for name, ours, theirs in zip(hidden._fields, hidden, deleted, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-4, err_msg=name)
 
@@ -50,14 +48,13 @@ def test_decayed_counts_match_brute_force(seed, subject, relation, time):
         np.testing.assert_allclose(counted[:SCALES], expected, atol=1e-4)
 
     for slot, entity in enumerate(found.candidate[0][found.candidate[0] >= 0]):
-        check(found.context[0, slot], source == entity)
-        check(found.context[0, slot, SCALES:], (target == entity) & (by == relation))
+        check(found.context[0, slot, ACTIVITY:], source == entity)
+        check(found.context[0, slot, RELATION_ACTIVITY:], (target == entity) & (by == relation))
         if entity != subject:
-            check(
-                found.surroundings[0, slot], (source == subject) & (group[target] == group[entity]) & (target != entity)
-            )
-    for (slot, seen), features in zip(found.link, found.link_features, strict=True):
-        check(features, (source == subject) & (by == seen) & (target == found.candidate[0, slot]))
+            to_its_group = (source == subject) & (group[target] == group[entity]) & (target != entity)
+            check(found.surroundings[0, slot, TO_ITS_GROUP:], to_its_group)
+    for slot, seen, features in zip(found.link_place, found.link_relation, found.link_features, strict=True):
+        check(features[REPEATS:], (source == subject) & (by == seen) & (target == found.candidate[0, slot]))
 
 
 def test_a_query_finds_the_same_after_any_other():

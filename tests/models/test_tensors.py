@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from core.graph.facts import as_queries
 from core.models import tensors
 from core.models.adam import Adam
+from core.models.pathsum.network import as_input
 from core.models.threads import ahead
 from core.tasks.ranking.teaching import make_lesson
 from tests.models.test_contract import assert_same, create, dense, fit
@@ -79,9 +80,9 @@ def test_a_walk_its_update_and_the_search_never_read_a_value_back():
 def test_an_update_of_pathsum_never_reads_a_value_back():
     model, view = create("pathsum"), random_dataset().view(0)
     model.grow(view)
-    found = model._gatherer(view)(as_queries(view.edges[:9]), np.arange(9))
+    found = model._gatherer(view).gather(as_queries(view.edges[:9]), np.arange(9))
     model.device = META
-    inputs, present = model._inputs(view, as_queries(view.edges[:9]), found), model.tensor(found.candidate >= 0)
+    inputs, present = as_input(found, META), model.tensor(found.candidate >= 0)
     model.to(META)._loss(inputs, present, present).backward()
     assert model.network.asked.grad.is_meta
 

@@ -11,9 +11,9 @@ from core.graph.clock import Clock
 from core.graph.facts import Query, as_queries
 from core.models.walker import WalkerSettings
 from core.models.walker.actions import FIRST_RELATION, WAIT, Moves
-from core.models.walker.agent import reinforce_objective, sample
+from core.models.walker.agent import draw_actions, reinforce_objective
 from core.models.walker.model import Walker
-from core.models.walker.policy import Candidates, Memory, Policy
+from core.models.walker.policy import Candidates, Memory, PolicyNetwork
 from core.tasks.ranking.teaching import make_lesson
 from tests.support import random_dataset
 
@@ -56,7 +56,7 @@ def test_eq_1_offers_waiting_and_the_edges_in_the_window():
 
 
 def test_eq_2_is_an_lstm():
-    policy, first, second, parent = Policy(4), torch.randn(2, 12), torch.randn(3, 12), torch.tensor([1, 1, 0])
+    policy, first, second, parent = PolicyNetwork(4), torch.randn(2, 12), torch.randn(3, 12), torch.tensor([1, 1, 0])
     start = policy.remember(first)
     torch.testing.assert_close(tuple(start), policy.lstm(first))
     expected = policy.lstm(second, (start.hidden[parent], start.cell[parent]))
@@ -64,7 +64,7 @@ def test_eq_2_is_an_lstm():
 
 
 def test_eq_3_mixes_entity_and_edge_scores():
-    policy, query, history = Policy(4), torch.randn(1, 12), torch.randn(1, 8)
+    policy, query, history = PolicyNetwork(4), torch.randn(1, 12), torch.randn(1, 8)
     torch.nn.init.normal_(policy.mix_action)
     entity, edge, gap = torch.randn(3, 3, 4)
     rows = torch.arange(3)[None]
@@ -93,7 +93,7 @@ def test_eq_4_and_5_weigh_each_step_by_its_discounted_advantage():
 
 
 def test_sampling_follows_the_policy():
-    drawn = sample(torch.tensor([[0.2, 0.0, 0.8, 0.0]]).repeat(5000, 1), torch.Generator().manual_seed(0))
+    drawn = draw_actions(torch.tensor([[0.2, 0.0, 0.8, 0.0]]).repeat(5000, 1), torch.Generator().manual_seed(0))
     assert (drawn.bincount(minlength=4) / 5000).tolist() == [
         pytest.approx(0.2, abs=0.02),
         0,

@@ -10,7 +10,7 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME
 from ...graph.view import View
 from ..reasoner import Epoch, Lesson
 from ..tensors import add_by
-from .transe import TransESettings, Translation
+from .transe import TransE, TransESettings
 
 
 class LkgeSettings(TransESettings):
@@ -18,7 +18,7 @@ class LkgeSettings(TransESettings):
     regularisation: float = Field(4.0, ge=0, description="How hard old embeddings are held where they were")
 
 
-class Lkge(Translation[LkgeSettings]):
+class Lkge(TransE[LkgeSettings]):
     def __init__(self, settings: LkgeSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
         self.entity_facts: Tensor = nn.Buffer(torch.zeros(0))  # training edges in earlier snapshots

@@ -36,7 +36,6 @@ class Tero(Lkge):
             real, imaginary = vector.chunk(2, dim=1)
             return torch.cat([real * cos - imaginary * sin, real * sin + imaginary * cos], dim=1)
 
-        real, imaginary = rotate(rotate(lookup(self.entities, subject)) + lookup(self.relations, relation)).chunk(
-            2, dim=1
-        )
+        moved = rotate(lookup(self.entities, subject)) + lookup(self.relations, relation)
+        real, imaginary = rotate(moved).chunk(2, dim=1)
         return torch.cat([real, -imaginary], dim=1)

@@ -12,16 +12,16 @@ from ...graph.view import View
 from ..reasoner import Epoch, Lesson
 from ..tensors import add_by, lookup
 from ..walker import WalkSettings
-from ..walker.agent import Agent
+from ..walker.agent import TemporalAgent
 from ..walker.encoder import Context, Embeddings
-from ..walker.search import Walks
+from ..walker.search import WalkStates
 
 TiterSettings = WalkSettings
 _AGES = 64  # rows of the time encoding, finer among the recent
 _WINDOWS_ENCODED = 8
 
 
-class Titer(Agent[WalkSettings]):
+class Titer(TemporalAgent[WalkSettings]):
     def __init__(self, settings: WalkSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
         self.entities = nn.Parameter(torch.zeros(0, settings.dimension))
@@ -44,8 +44,8 @@ class Titer(Agent[WalkSettings]):
         entity, trained = self.entities[: view.entities], self.trained[: view.entities, None]
         if hidden is None:
             seen = lookup(trained, context.source).float()
-            by_relation = _mean(lookup(entity, context.source), seen, context.relation, len(self.relations))
-            guess = _mean(lookup(by_relation, context.relation), torch.ones_like(seen), context.source, view.entities)
+            by_relation = _means(lookup(entity, context.source), seen, context.relation, len(self.relations))
+            guess = _means(lookup(by_relation, context.relation), torch.ones_like(seen), context.source, view.entities)
             entity = torch.where(trained, entity, guess)
         return Embeddings(entity, context.row, lambda source, relation, target: lookup(self.relations, relation))
 
@@ -58,7 +58,7 @@ class Titer(Agent[WalkSettings]):
         share = (age / (_WINDOWS_ENCODED * self.settings.window)).clamp_(0, 1)
         return share.sqrt_().mul_(_AGES - 1).ceil_().long()
 
-    def reward(self, lesson: Lesson, examples: Tensor, walks: Walks, relations: Tensor) -> Tensor:
+    def reward(self, lesson: Lesson, examples: Tensor, walks: WalkStates, relations: Tensor) -> Tensor:
         """A hit earns more when the answer was reached at an age that is usual for the relation."""
         usual = self._age_prior[examples[:, RELATION], self._age_row(examples[:, TIME] - walks.time)]
         return (walks.entity == examples[:, OBJECT]) * (1 + usual)
@@ -77,5 +77,5 @@ class Titer(Agent[WalkSettings]):
         yield from super().fit(lesson)
 
 
-def _mean(values: Tensor, weight: Tensor, owner: Tensor, owners: int) -> Tensor:
+def _means(values: Tensor, weight: Tensor, owner: Tensor, owners: int) -> Tensor:
     return add_by(values * weight, owner, owners) / add_by(weight, owner, owners).clamp(min=1)

@@ -11,13 +11,12 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Floats, Ints, Query,
 from ...graph.index import MAX_TIME, spans
 from ...graph.view import View
 from ...rules.mining import mine_rules
-from ...rules.rule import NO_STEP
+from ...rules.rule import LONGEST, NO_STEP
 from ..answers import Path, Scores
 from ..links import NO_RETURN, counts_as_answer
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..settings import ReasonerSettings
 
-_LONGEST = 3
 _EDGES_PER_STEP = 100
 _RULES_AT_ONCE = 8
 _SPREAD = 1e-3
@@ -36,7 +35,7 @@ class TLogic(Reasoner[TLogicSettings]):
 
     def __init__(self, settings: TLogicSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
-        self.rules: Tensor = nn.Buffer(torch.zeros(0, 1 + _LONGEST, dtype=torch.int64))  # head, then body
+        self.rules: Tensor = nn.Buffer(torch.zeros(0, 1 + LONGEST, dtype=torch.int64))  # head, then body
         self.confidence: Tensor = nn.Buffer(torch.zeros(0, dtype=torch.float64))
         self.popularity = nn.Buffer(torch.zeros(0, dtype=torch.float64))  # orders the entities that no rule reaches
 
@@ -46,7 +45,7 @@ class TLogic(Reasoner[TLogicSettings]):
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         self.popularity[: lesson.view.entities] = self.tensor(1.0 + np.diff(lesson.rules.view.by_source.offsets))
         mined = mine_rules(lesson.rules, self.settings.bodies)
-        bodies = np.pad(mined.body, [(0, 0), (0, _LONGEST - mined.body.shape[1])], constant_values=NO_STEP)
+        bodies = np.pad(mined.body, [(0, 0), (0, LONGEST - mined.body.shape[1])], constant_values=NO_STEP)
         rules = np.concatenate([np.column_stack([mined.head, bodies]), self.rules.cpu().numpy()])
         rules, newest = np.unique(rules, axis=0, return_index=True)
         confidence = np.concatenate([mined.confidence, self.confidence.cpu().numpy()])[newest]
@@ -107,8 +106,8 @@ def _ground(view: View, queries: Ints, bodies: Ints) -> tuple[Ints, Ints, Ints, 
     at an entity is followed further, because it can go wherever an earlier one can.
     """
     row, entity, time = np.arange(len(queries)), queries[:, SUBJECT].copy(), view.horizon(queries[:, -1].copy())
-    chains, finished = np.full((len(queries), _LONGEST), NO_STEP), []
-    for hop in range(_LONGEST):
+    chains, finished = np.full((len(queries), LONGEST), NO_STEP), []
+    for hop in range(LONGEST):
         going = (bodies[row, hop] != NO_STEP) & (bodies[row, hop] < 2 * view.relations)
         row, entity, time, chains = row[going], entity[going], time[going], chains[going]
         first, stop = spans(view.by_relation, bodies[row, hop], entity, np.full(len(row), -MAX_TIME), time)

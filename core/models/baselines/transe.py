@@ -31,7 +31,7 @@ class TransESettings(ReasonerSettings):
 EmbeddingSettings = TypeVar("EmbeddingSettings", bound=TransESettings)
 
 
-class Translation(Reasoner[EmbeddingSettings]):
+class TransE(Reasoner[EmbeddingSettings]):
     """P(o | s, r) falls with the squared distance from s + r to o."""
 
     has_paths = False
@@ -68,19 +68,13 @@ class Translation(Reasoner[EmbeddingSettings]):
                 right = -(point - lookup(self.entities, batch[:, OBJECT])).square().sum(dim=1, keepdim=True)
                 logits = torch.cat([right, _nearness(point, lookup(self.entities, rivals))], dim=1)
                 loss = cross_entropy(logits, torch.zeros_like(batch[:, OBJECT])) + self.penalty(edges)
-                loss.backward()
-                optimiser.step(1 - epoch / settings.epochs)
-                total += loss.detach()
+                total += optimiser.descend(loss, 1 - epoch / settings.epochs)
             self.check_finite(float(total))
             yield Epoch((epoch + 1) / settings.epochs, {"loss": float(total) / batches})
 
     def score(self, view: View, queries: Ints) -> Scores:
         nearness = _nearness(self.translate(*self.tensor(queries).unbind(1)), self.entities[: view.entities])
         return Scores.from_dense(nearness.softmax(dim=1, dtype=torch.float64).cpu().numpy())
-
-
-class TransE(Translation[TransESettings]):
-    """The forgetting example."""
 
 
 def _nearness(points: Tensor, entities: Tensor) -> Tensor:

@@ -13,32 +13,32 @@ from ...graph.facts import Ints
 from ...graph.view import View
 from ...storage import Arrays
 from .environment import Environment, Policy, environment_of
-from .finder import Progress
+from .finder import PhaseProgress
 from .searcher import Searcher
 from .settings import AgentSettings
-from .task import Task
+from .task import RelationTask
 from .vectors import learn_vectors
 from .walks import Walks
 
 SettingsType = TypeVar("SettingsType", bound=AgentSettings)
-Network = TypeVar("Network", bound=nn.Module)
+Module = TypeVar("Module", bound=nn.Module)
 _WEIGHTS = "network."
 
 
-class Agent(Searcher[SettingsType]):
+class PairAgent(Searcher[SettingsType]):
     @abstractmethod
-    def policy(self, task: Task) -> Policy:
+    def policy(self, task: RelationTask) -> Policy:
         """The policy as learned so far."""
 
-    def prepare(self, training: View) -> Iterator[Progress]:
+    def prepare(self, training: View) -> Iterator[PhaseProgress]:
         vectors = yield from learn_vectors(training, self.settings, self.seed)
         scale = np.float32(self.settings.dimension**0.5)  # to unit variance
         self.shared |= {"states": vectors["entity"] * scale, "relations": vectors["relation"] * scale}
 
-    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+    def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         return self.environment(task).walk(self.policy(task), pairs, steps, random)
 
-    def environment(self, task: Task) -> Environment:
+    def environment(self, task: RelationTask) -> Environment:
         return environment_of(task, self.device, self.settings.mask_invalid)
 
     @property
@@ -47,7 +47,7 @@ class Agent(Searcher[SettingsType]):
         return torch.from_numpy(self.shared["states"]).to(self.device)
 
 
-def restored(build: Callable[[], Network], checkpoint: Arrays, seed: int, device: torch.device) -> Network:
+def restored(build: Callable[[], Module], checkpoint: Arrays, seed: int, device: torch.device) -> Module:
     """A network with the checkpoint's weights, if it has any. Fresh ones are the same on every device."""
     with torch.random.fork_rng(devices=[]), torch.device("cpu"):
         torch.manual_seed(seed)
@@ -62,10 +62,3 @@ def weights_of(network: nn.Module) -> Arrays:
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise ChronopathError("Training diverged: the weights are not finite. Lower learning_rate and train again.")
     return weights
-
-
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> Tensor:
-    optimiser.zero_grad()
-    loss.backward()
-    optimiser.step()
-    return loss.detach()

@@ -11,11 +11,11 @@ from ...graph.facts import OBJECT, SUBJECT, Floats, Ints
 from ...graph.view import View
 from ...rules.rule import NO_STEP
 from .environment import environment_of
-from .finder import PathFinder, Progress
+from .finder import PathFinder, PhaseProgress
 from .search import shortest_walks
 from .searcher import Searcher
-from .settings import BreadthFirstSettings, RandomWalkerSettings, TransESettings
-from .task import Task
+from .settings import BreadthFirstSettings, RandomWalkerSettings, StaticTransESettings
+from .task import RelationTask
 from .vectors import learn_vectors
 from .walks import Walks
 
@@ -25,7 +25,7 @@ _FAINT = 1e-3  # PRA drops smaller chances, or one hub would spread them over th
 class RandomWalker(Searcher[RandomWalkerSettings]):
     """Draws evenly among the relations that the entity has, so by default it never wastes a step."""
 
-    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+    def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         def evenly(entity: Tensor, target: Tensor) -> Tensor:
             return torch.zeros(len(entity), task.actions, device=self.device)
 
@@ -35,14 +35,14 @@ class RandomWalker(Searcher[RandomWalkerSettings]):
 class BreadthFirst(Searcher[BreadthFirstSettings]):
     """It sees the whole graph and picks the next entity itself, so no walker connects more pairs."""
 
-    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+    def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         return shortest_walks(task, pairs, steps, random)
 
 
 class Pra(RandomWalker):
     """Path ranking (Lao and Cohen, 2010): a regression on the chance that following a path ends at the tail."""
 
-    def features(self, task: Task, pairs: Ints) -> Floats:
+    def features(self, task: RelationTask, pairs: Ints) -> Floats:
         heads, row = np.unique(pairs[:, 0], return_inverse=True)
         start = sparse.eye_array(task.graph.entities, format="csr")[heads]
         features = np.zeros((len(pairs), len(self.learned["bodies"])))
@@ -55,7 +55,7 @@ class Pra(RandomWalker):
             column[:] = chance[row, pairs[:, 1]]
         return features
 
-    def fact_scores_by_rounds(self, task: Task, pairs: Ints) -> list[Floats]:
+    def fact_scores_by_rounds(self, task: RelationTask, pairs: Ints) -> list[Floats]:
         return [self.link_scores(task, pairs)]
 
 
@@ -66,12 +66,12 @@ def _transitions(graph: View, relation: int) -> sparse.csr_array:
     return sparse.csr_array((1 / np.bincount(source)[source], (source, target)), shape=(graph.entities,) * 2)
 
 
-class TransE(PathFinder[TransESettings]):
+class StaticTransE(PathFinder[StaticTransESettings]):
     """-‖h + r - t‖, with the very vectors that the agents use."""
 
-    def prepare(self, training: View) -> Iterator[Progress]:
+    def prepare(self, training: View) -> Iterator[PhaseProgress]:
         self.shared = yield from learn_vectors(training, self.settings, self.seed)
 
-    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+    def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         head, tail = self.shared["entity"][pairs.T]
         return np.asarray(-np.linalg.norm(head + self.shared["relation"][task.relation] - tail, axis=1), float)

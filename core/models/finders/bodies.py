@@ -21,7 +21,7 @@ def connects(graph: View, bodies: Ints, pairs: Ints) -> Mask:
         rows = np.flatnonzero((bit >= first) & (bit < first + len(some)))
         reached = np.zeros((2, graph.entities, -(-len(some) // 64)), dtype=np.int64)
         asked = np.stack([rows, bit[rows] - first, pairs[rows, 1]], axis=1)
-        _spread(graph.by_relation, graph.derived(_sources), bodies, some, asked, reached, connected)
+        _spread_heads(graph.by_relation, graph.derived(_sources), bodies, some, asked, reached, connected)
     return connected.T
 
 
@@ -44,7 +44,7 @@ def _sources(graph: View) -> NDArray[np.int32]:
 
 
 @kernel
-def _spread(
+def _spread_heads(
     index: Index, source: NDArray[np.int32], bodies: Ints, heads: Ints, asked: Ints, reached: Ints, connected: Mask
 ) -> None:
     """reached[side, e] holds the heads that reach e, if mark[side, e] is the current tick."""

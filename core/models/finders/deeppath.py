@@ -10,12 +10,13 @@ from torch import Tensor, nn
 from ...graph.facts import Floats, Ints
 from ...rules.rule import NO_STEP
 from ...storage import Arrays
-from .agent import Agent, descend, restored, weights_of
+from ..adam import Adam
+from .agent import PairAgent, restored, weights_of
 from .environment import Policy
-from .finder import Progress
+from .finder import PhaseProgress
 from .search import shortest_walks
 from .settings import DeepPathSettings
-from .task import Task
+from .task import RelationTask
 from .walks import Walks
 
 _GLOBAL, _EFFICIENCY, _DIVERSITY = 0.1, 0.8, 0.1
@@ -24,11 +25,11 @@ _WIDEST_ODDS = 20  # fainter chances would turn into subnormal numbers, on which
 _LESSONS = 2000  # paths that the teacher finds
 
 
-class DeepPath(Agent[DeepPathSettings]):
-    def learn_to_walk(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+class DeepPath(PairAgent[DeepPathSettings]):
+    def learn_to_walk(self, task: RelationTask, random: np.random.Generator) -> Iterator[PhaseProgress]:
         settings, environment, network = self.settings, self.environment(task), self._network(task, {})
-        policy = partial(_odds, network, self.states)
-        optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
+        policy = partial(_bounded_odds, network, self.states)
+        optimiser = Adam(network.parameters(), settings.learning_rate)
 
         def reinforce(walks: Walks, targets: Ints, reward: Floats) -> Tensor:
             """-Σ reward · log π(action | state) for rewards [n, steps], as a mean over the walks."""
@@ -48,9 +49,8 @@ class DeepPath(Agent[DeepPathSettings]):
         taught = random.choice(task.walkable, _LESSONS * settings.pretrain)
         lessons = shortest_walks(task, taught, settings.rule_steps, random)
         for update in range(settings.pretrain_updates * settings.pretrain):
-            yield Progress(
-                "imitation", (update + 1) / settings.pretrain_updates, {"loss": float(descend(optimiser, imitate()))}
-            )
+            loss = optimiser.descend(imitate())
+            yield PhaseProgress("imitation", (update + 1) / settings.pretrain_updates, {"loss": float(loss)})
         for epoch in range(settings.epochs):
             figures = np.zeros(2)
             for _ in range(settings.updates):
@@ -59,10 +59,10 @@ class DeepPath(Agent[DeepPathSettings]):
                 loss = reinforce(walks, pairs[:, 1], self._rewards(walks))
                 if settings.pretrain:  # the teacher steps in as often as the agent fails
                     loss += (1 - walks.arrived.mean()) * imitate()
-                figures += float(descend(optimiser, loss)), walks.arrived.mean()
+                figures += float(optimiser.descend(loss)), walks.arrived.mean()
             self.learned |= weights_of(network)
             mean_loss, success = (figures / settings.updates).tolist()
-            yield Progress("target", (epoch + 1) / settings.epochs, {"loss": mean_loss, "agents": [success]})
+            yield PhaseProgress("target", (epoch + 1) / settings.epochs, {"loss": mean_loss, "agents": [success]})
 
     def _rewards(self, walks: Walks) -> Floats:
         """[n, steps]. A path is the better for being short, and unlike the others that its batch found."""
@@ -75,17 +75,17 @@ class DeepPath(Agent[DeepPathSettings]):
         outcome = np.where(walks.arrived, success, _FAILURE)
         return np.asarray(np.where(walks.valid, outcome[:, None], _INVALID) * (walks.action != NO_STEP))
 
-    def policy(self, task: Task) -> Policy:
-        return partial(_odds, self._network(task, self.learned), self.states)
+    def policy(self, task: RelationTask) -> Policy:
+        return partial(_bounded_odds, self._network(task, self.learned), self.states)
 
     @torch.no_grad()
-    def action_values(self, task: Task, states: Ints) -> tuple[str, Floats]:
+    def action_values(self, task: RelationTask, states: Ints) -> tuple[str, Floats]:
         environment = self.environment(task)
         entity, target = environment.tensor(states).unbind(dim=1)
         odds = environment.offer(self.policy(task)(entity, target), entity)
         return "Probability", odds.softmax(dim=1).double().cpu().numpy()
 
-    def _network(self, task: Task, checkpoint: Arrays) -> nn.Module:
+    def _network(self, task: RelationTask, checkpoint: Arrays) -> nn.Module:
         def build() -> nn.Module:
             state, hidden = 2 * self.settings.dimension, self.settings.hidden
             layers = nn.Linear(state, hidden), nn.ReLU(), nn.Linear(hidden, 2 * hidden), nn.ReLU()
@@ -94,6 +94,6 @@ class DeepPath(Agent[DeepPathSettings]):
         return restored(build, checkpoint, self.seed, self.device)
 
 
-def _odds(network: nn.Module, states: Tensor, entity: Tensor, target: Tensor) -> Tensor:
+def _bounded_odds(network: nn.Module, states: Tensor, entity: Tensor, target: Tensor) -> Tensor:
     odds: Tensor = network(torch.cat([states[entity], states[target] - states[entity]], dim=1))
     return odds.clamp(min=odds.detach().amax(dim=1, keepdim=True) - _WIDEST_ODDS)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ...graph.facts import Ints
-from .task import Task
+from .task import RelationTask
 from .walks import Walks
 
 Policy = Callable[[Tensor, Tensor], Tensor]  # entities [B] and targets [B] to unnormalised log-odds [B, actions]
@@ -21,7 +21,7 @@ _CLOSED = -1e9
 class Environment:
     """Chance comes from a numpy generator, so that a seed draws the same numbers on every device."""
 
-    def __init__(self, task: Task, device: torch.device, mask_invalid: bool = False) -> None:
+    def __init__(self, task: RelationTask, device: torch.device, mask_invalid: bool = False) -> None:
         self.device, self.mask_invalid = device, mask_invalid
         self.actions, self.stop = task.actions, task.actions - 1
         self._hidden = self.tensor(np.flatnonzero(np.arange(self.stop) // 2 == task.relation))
@@ -104,7 +104,4 @@ class Environment:
         return walks
 
 
-@lru_cache(maxsize=3)
-def environment_of(task: Task, device: torch.device, mask_invalid: bool) -> Environment:
-    """Training, validation and the test all walk the same one."""
-    return Environment(task, device, mask_invalid)
+environment_of = lru_cache(maxsize=3)(Environment)  # training, validation and the test all walk the same one

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 import torch
@@ -12,17 +12,17 @@ from ...graph.facts import Floats, Ints
 from ...graph.view import View
 from ...storage import Arrays
 from .settings import FinderSettings
-from .task import Task
+from .task import RelationTask
 
 SettingsType = TypeVar("SettingsType", bound=FinderSettings)
 Phase = Literal["vectors", "source", "imitation", "target", "rules"]
 
 
 @dataclass(frozen=True)
-class Progress:
+class PhaseProgress:
     phase: Phase
     done: float  # the share of this phase
-    figures: dict[str, Any] = field(default_factory=dict)
+    figures: dict[str, float | list[float]] = field(default_factory=dict)  # a list has one for each agent
 
 
 class PathFinder(ABC, Generic[SettingsType]):
@@ -36,18 +36,18 @@ class PathFinder(ABC, Generic[SettingsType]):
         self.shared: Arrays = {}
         self.learned: Arrays = {}
 
-    def prepare(self, training: View) -> Iterator[Progress]:
+    def prepare(self, training: View) -> Iterator[PhaseProgress]:
         """Fill `shared`, yielding often so that the caller can log and stop."""
         yield from ()
 
-    def fit(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+    def fit(self, task: RelationTask, random: np.random.Generator) -> Iterator[PhaseProgress]:
         """Fill `learned`, likewise."""
         yield from ()
 
     @abstractmethod
-    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+    def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         """How likely pairs [n, 2] are to be facts [n]."""
 
-    def link_scores(self, task: Task, pairs: Ints) -> Floats:
+    def link_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         """Scores [n] that rank the tails of one head."""
         return self.fact_scores(task, pairs)

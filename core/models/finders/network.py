@@ -44,7 +44,7 @@ class QNetwork(nn.Module):
         """`has` and `worth` [B] of one action each, at a fraction of the cost."""
         entity, pair, gap, trust = self._features(here, target)
         fit = _USUAL_MISS - (self.moves[action] - gap).square().mean(dim=1) / 2
-        return _row(self.has, entity, action), _row(self.worth, pair, action) + trust[:, 0] * fit
+        return _one_output(self.has, entity, action), _one_output(self.worth, pair, action) + trust[:, 0] * fit
 
     def _features(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         entity, gap, likeness = self.entity(here), target - here, 4 * (here * target).mean(dim=1, keepdim=True)
@@ -52,17 +52,12 @@ class QNetwork(nn.Module):
         return entity, pair, gap, _FIT_WEIGHT + self.trust(pair)
 
 
-def _row(layer: nn.Linear, features: Tensor, action: Tensor) -> Tensor:
+def _one_output(layer: nn.Linear, features: Tensor, action: Tensor) -> Tensor:
     return (features * layer.weight.index_select(0, action)).sum(dim=1) + layer.bias.index_select(0, action)
 
 
 def q_value(has: Tensor, worth: Tensor) -> Tensor:
     return has.sigmoid() * worth.sigmoid()
-
-
-def log_odds(has: Tensor, worth: Tensor, greed: Tensor | float) -> Tensor:
-    """A relation is drawn in proportion to has · worth^greed."""
-    return has.sigmoid().log() + greed * worth.sigmoid().log()
 
 
 def double_dqn_target(

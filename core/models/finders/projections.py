@@ -12,10 +12,11 @@ from torch import Tensor
 
 from ...graph.facts import TIME, Floats, Ints
 from ...graph.view import View
-from .agent import descend, restored, weights_of
-from .finder import PathFinder, Progress
+from ..adam import Adam
+from .agent import restored, weights_of
+from .finder import PathFinder, PhaseProgress
 from .settings import ProjectionSettings
-from .task import Task
+from .task import RelationTask
 from .vectors import corrupted
 
 _FEWEST_BATCHES = 10  # in an epoch
@@ -25,11 +26,11 @@ class Projection(PathFinder[ProjectionSettings]):
     family: ClassVar[Any]
     dimensions: ClassVar[tuple[str, ...]] = ("embedding_dim", "relation_dim")
 
-    def prepare(self, training: View) -> Iterator[Progress]:
+    def prepare(self, training: View) -> Iterator[PhaseProgress]:
         settings, random = self.settings, np.random.default_rng(self.seed)
         self.shared["sizes"] = np.array([training.entities, training.relations])
         model, size = self._model, min(settings.batch_size, len(training.facts))
-        optimiser = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
+        optimiser = Adam(model.parameters(), settings.learning_rate)
         batches = max(len(training.facts) // size, _FEWEST_BATCHES)
         for epoch in range(settings.vector_epochs):
             loss = torch.zeros((), device=self.device)
@@ -38,13 +39,13 @@ class Projection(PathFinder[ProjectionSettings]):
                 both = np.concatenate([facts, corrupted(training, facts, settings.near_misses, random)])
                 true, false = self._scores(both[:, :TIME]).chunk(2)
                 penalty = model.collect_regularization_term()  # a number, or a tensor [1]
-                loss += descend(optimiser, ((1 + false - true).relu().mean() + penalty).sum())
+                loss += optimiser.descend(((1 + false - true).relu().mean() + penalty).sum())
                 model.post_parameter_update()
-            yield Progress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": float(loss) / batches})
+            yield PhaseProgress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": float(loss) / batches})
         self.shared |= weights_of(model)
 
     @torch.no_grad()
-    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+    def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         triples = np.insert(pairs, 1, task.relation, axis=1)
         parts = np.array_split(triples, len(triples) // self.settings.batch_size + 1)
         return torch.cat(list(map(self._scores, parts))).double().cpu().numpy()

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .environment import Environment, Policy
 from .settings import TmaPathSettings
-from .task import Task
+from .task import RelationTask
 
 
 class Steps(NamedTuple):
@@ -26,7 +26,7 @@ class LocalAgents:
     """Walker w belongs to agent w mod `agents`, and so does training pair w."""
 
     def __init__(
-        self, task: Task, environment: Environment, settings: TmaPathSettings, random: np.random.Generator
+        self, task: RelationTask, environment: Environment, settings: TmaPathSettings, random: np.random.Generator
     ) -> None:
         self.environment, self.settings, self.random = environment, settings, random
         self.agents = settings.agents

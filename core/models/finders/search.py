@@ -5,11 +5,11 @@ import numpy as np
 from ...graph.facts import Ints
 from ...graph.index import Index
 from ...graph.kernel import kernel
-from .task import Task
+from .task import RelationTask
 from .walks import Walks
 
 
-def shortest_walks(task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+def shortest_walks(task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
     """For each of pairs [n, 2] one of the shortest paths, if it has at most `steps` edges."""
     walks = Walks.unwalked(pairs[:, 0], steps)
     _search(task.index, np.ascontiguousarray(pairs), random.integers(1 << 30, size=len(pairs)), walks)

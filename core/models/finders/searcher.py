@@ -11,9 +11,9 @@ from scipy import optimize, sparse, special
 from ...graph.facts import Floats, Ints, Mask
 from ...rules.rule import NO_STEP
 from .bodies import connects
-from .finder import PathFinder, Progress
+from .finder import PathFinder, PhaseProgress
 from .settings import SearcherSettings
-from .task import FALSE_TAILS, Task, false_pairs
+from .task import FALSE_TAILS, RelationTask, false_pairs
 from .walks import Walks
 
 SettingsType = TypeVar("SettingsType", bound=SearcherSettings)
@@ -29,29 +29,29 @@ class Searcher(PathFinder[SettingsType]):
     """Learns `bodies` [m, longest], their `weights` [reported rounds, m], and a `classifier` [m] of links."""
 
     @abstractmethod
-    def walk(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+    def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         """One walk for each of pairs [n, 2]."""
 
-    def explore(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+    def explore(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
         """The walks that look for rules, where variety counts for more than arriving."""
         return self.walk(task, pairs, steps, random)
 
-    def learn_to_walk(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+    def learn_to_walk(self, task: RelationTask, random: np.random.Generator) -> Iterator[PhaseProgress]:
         yield from ()
 
-    def action_values(self, task: Task, states: Ints) -> tuple[str, Floats] | None:
+    def action_values(self, task: RelationTask, states: Ints) -> tuple[str, Floats] | None:
         """For a model that judges actions: what its values are, and those [n, actions] of states [n, 2]."""
         return None
 
-    def features(self, task: Task, pairs: Ints) -> Mask | Floats:
+    def features(self, task: RelationTask, pairs: Ints) -> Mask | Floats:
         """What the classifier sees of pairs [n, 2]: one value for each body [n, m]."""
         return connects(task.graph, self.learned["bodies"], pairs)
 
-    def fit(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+    def fit(self, task: RelationTask, random: np.random.Generator) -> Iterator[PhaseProgress]:
         yield from self.learn_to_walk(task, deepcopy(random))  # so that every model's rules start from the same pairs
-        yield Progress("rules", 0.0)
+        yield PhaseProgress("rules", 0.0)
         self.learned["bodies"], found = self._find_bodies(task, random)
-        yield Progress("rules", 0.5)
+        yield PhaseProgress("rules", 0.5)
         true = random.permutation(task.pairs)[:_WEIGHED_PAIRS]
         _, false = false_pairs(true, task.pairs, task.graph.entities, random)
         features = self.features(task, np.concatenate([true, false]))
@@ -60,12 +60,12 @@ class Searcher(PathFinder[SettingsType]):
         for weights, known in zip(self.learned["weights"], found, strict=True):
             weights[known] = confidences(features[:, known] > 0, label)
         self.learned["classifier"] = logistic_regression(features, label)
-        yield Progress("rules", 1.0, {"rules": int(found[-1].sum())})
+        yield PhaseProgress("rules", 1.0, {"rules": int(found[-1].sum())})
 
-    def fact_scores(self, task: Task, pairs: Ints) -> Floats:
+    def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         return self.fact_scores_by_rounds(task, pairs)[-1]
 
-    def fact_scores_by_rounds(self, task: Task, pairs: Ints) -> list[Floats]:
+    def fact_scores_by_rounds(self, task: RelationTask, pairs: Ints) -> list[Floats]:
         """A pair's support is the weight of the surest rule that connects it."""
         pair, body = np.nonzero(connects(task.graph, self.learned["bodies"], pairs))
         scores = np.full((len(self.learned["weights"]), len(pairs)), NOT_FOUND)
@@ -73,10 +73,10 @@ class Searcher(PathFinder[SettingsType]):
             np.maximum.at(support, pair, weights[body])
         return list(np.where(scores == NOT_FOUND, BASE_RATE, scores))
 
-    def link_scores(self, task: Task, pairs: Ints) -> Floats:
+    def link_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         return np.asarray(sparse.csr_array(self.features(task, pairs)) @ self.learned["classifier"])
 
-    def _find_bodies(self, task: Task, random: np.random.Generator) -> tuple[Ints, Mask]:
+    def _find_bodies(self, task: RelationTask, random: np.random.Generator) -> tuple[Ints, Mask]:
         """Bodies [m, longest], and which [reported rounds, m] had by then joined the most training pairs."""
         settings = self.settings
         pairs = random.permutation(task.walkable)[: settings.rule_pairs]

@@ -85,10 +85,6 @@ class RandomWalkerSettings(SearcherSettings):
     mask_invalid: bool = Field(True, description="Offer only the relations that the current entity has")
 
 
-class BreadthFirstSettings(SearcherSettings):
-    pass
-
-
 class PraSettings(RandomWalkerSettings):
     rule_steps: int = Field(4, ge=1, le=10, description="Steps that such a walk may take")
     rules: int = Field(50, ge=1, le=5000, description="Relation paths kept for a task: those found for most pairs")
@@ -98,10 +94,6 @@ class PraSettings(RandomWalkerSettings):
         return [self.rounds]
 
 
-class TransESettings(VectorSettings):
-    pass
-
-
 class ProjectionSettings(VectorSettings):
     dimension: int = Field(32, ge=2, le=1024, description="Size of an entity's vector")
     vector_epochs: int = Field(10, ge=1, description="Passes over the training facts that learn the vectors")
@@ -109,4 +101,6 @@ class ProjectionSettings(VectorSettings):
     learning_rate: float = Field(0.02, gt=0, le=1, description="Adam's step size")
 
 
+BreadthFirstSettings = SearcherSettings
+StaticTransESettings = VectorSettings
 TransHSettings = TransRSettings = TransDSettings = ProjectionSettings

@@ -13,13 +13,13 @@ FALSE_TAILS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class RelationTask:
     relation: int
     graph: View  # the training facts of every other relation
     pairs: Ints  # [n, 2], the head and tail of the relation's training facts
 
     @classmethod
-    def of(cls, training: View, relation: int) -> "Task":
+    def of(cls, training: View, relation: int) -> "RelationTask":
         others = training.facts[training.facts[:, RELATION] != relation]
         return cls(relation, replace(training, facts=others), pairs_of(training.facts, relation))
 

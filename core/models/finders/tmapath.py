@@ -12,45 +12,47 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from ...graph.facts import Floats, Ints
 from ...graph.view import View
 from ...storage import Arrays
-from .agent import Agent, descend, restored, weights_of
+from ..adam import Adam
+from .agent import PairAgent, restored, weights_of
 from .environment import Environment, Policy
-from .finder import Progress
-from .network import QNetwork, double_dqn_target, log_odds, q_value
+from .finder import PhaseProgress
+from .network import QNetwork, double_dqn_target, q_value
 from .replay import LocalAgents, Steps
 from .settings import TmaPathSettings
-from .task import Task
+from .task import RelationTask
 from .walks import Walks
 
 _FEWEST_BATCHES = 50  # in an epoch of the source task; a small graph is gone through several times
+_RATE_FALL = 0.9  # the share of the step size that is gone by the last update
 _GREED_RANGE = (0.25, 1.67)  # the local agents', as multiples of the global agent's; rules are sought at the lowest
 
 
-class TmaPath(Agent[TmaPathSettings]):
-    def prepare(self, training: View) -> Iterator[Progress]:
+class TmaPath(PairAgent[TmaPathSettings]):
+    def prepare(self, training: View) -> Iterator[PhaseProgress]:
         yield from super().prepare(training)
         if self.settings.pretrain:
-            yield from self._learn_source_task(Task.of(training, training.relations))  # which hides no relation
+            yield from self._learn_source_task(RelationTask.of(training, training.relations))  # which hides no relation
 
-    def _learn_source_task(self, whole: Task) -> Iterator[Progress]:
+    def _learn_source_task(self, whole: RelationTask) -> Iterator[PhaseProgress]:
         """Section 3.2.1: one step, with reward 1 for a relation that the entity has."""
         settings, random, states = self.settings, np.random.default_rng(self.seed), self.states
         environment, network = Environment(whole, self.device), self._network({})
         known, size = np.flatnonzero(np.diff(whole.index.offsets)), settings.pretrain_batch_size
         batches = max(len(known) // size, _FEWEST_BATCHES)
-        optimiser = torch.optim.Adam(network.parameters(), settings.pretrain_learning_rate, fused=True)
-        schedule = _falling(optimiser, settings.pretrain_epochs * batches)
+        optimiser = Adam(network.parameters(), settings.pretrain_learning_rate)
         for epoch in range(settings.pretrain_epochs):
             figures = states.new_zeros(2)
-            for entity in environment.tensor(np.resize(random.permutation(known), (batches, size))):
+            entities = environment.tensor(np.resize(random.permutation(known), (batches, size)))
+            for update, entity in enumerate(entities, epoch * batches):
                 has, reward = network.has(network.entity(states[entity])), environment.valid_actions(entity).float()
-                loss = descend(optimiser, cross_entropy(has, reward, reduction="sum") / size)
-                schedule.step()
+                share = 1 - _RATE_FALL * update / (settings.pretrain_epochs * batches)
+                loss = optimiser.descend(cross_entropy(has, reward, reduction="sum") / size, share)
                 figures += torch.stack([loss, reward.gather(1, has.argmax(dim=1, keepdim=True)).mean()])
-            loss, valid = (figures / batches).tolist()
-            yield Progress("source", (epoch + 1) / settings.pretrain_epochs, {"loss": loss, "valid_steps": valid})
+            mean, valid = (figures / batches).tolist()
+            yield PhaseProgress("source", (epoch + 1) / settings.pretrain_epochs, {"loss": mean, "valid_steps": valid})
         self.shared |= weights_of(network)
 
-    def learn_to_walk(self, task: Task, random: np.random.Generator) -> Iterator[Progress]:
+    def learn_to_walk(self, task: RelationTask, random: np.random.Generator) -> Iterator[PhaseProgress]:
         """Section 3.2.2. Agents take turns: a gradient from one's replay updates the global network, which all copy."""
         settings, states, environment = self.settings, self.states, self.environment(task)
         online = self._network(self.shared)  # the transfer
@@ -59,21 +61,20 @@ class TmaPath(Agent[TmaPathSettings]):
             return
         target, agents = deepcopy(online), LocalAgents(task, environment, settings, random)
         greed = settings.greed * np.geomspace(*_GREED_RANGE, 2 * settings.agents + 1)[2 * agents.agent + 1]
-        policy = partial(self._odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
-        optimiser = torch.optim.Adam(online.parameters(), settings.learning_rate, fused=True)
-        schedule = _falling(optimiser, settings.epochs * settings.updates)
+        policy = partial(_odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
+        optimiser = Adam(online.parameters(), settings.learning_rate)
         for epoch in range(settings.epochs):
             loss = states.new_zeros(())
             for update in range(epoch * settings.updates, (epoch + 1) * settings.updates):
                 agents.step(policy)
                 steps = agents.sample(update % settings.agents)
-                loss += descend(optimiser, self._loss(online, target, states, environment, steps))
-                schedule.step()
+                share = 1 - _RATE_FALL * update / (settings.epochs * settings.updates)
+                loss += optimiser.descend(self._loss(online, target, states, environment, steps), share)
                 if (update + 1) % settings.target_period == 0:
                     target.load_state_dict(online.state_dict())
             self.learned |= weights_of(online)
-            figures = {"loss": float(loss) / settings.updates, "agents": agents.take_success()}
-            yield Progress("target", (epoch + 1) / settings.epochs, figures)
+            mean_loss, success = float(loss) / settings.updates, agents.take_success()
+            yield PhaseProgress("target", (epoch + 1) / settings.epochs, {"loss": mean_loss, "agents": success})
 
     def _loss(
         self, online: QNetwork, target: QNetwork, states: Tensor, environment: Environment, steps: Steps
@@ -96,27 +97,23 @@ class TmaPath(Agent[TmaPathSettings]):
         valid = steps.valid.float()
         return cross_entropy(has, valid) + cross_entropy(worth, y, weight=valid)
 
-    def policy(self, task: Task) -> Policy:
-        return partial(self._odds, self._network(self.learned), self.states, self.settings.greed)
+    def policy(self, task: RelationTask, greed_factor: float = 1.0) -> Policy:
+        return partial(_odds, self._network(self.learned), self.states, self.settings.greed * greed_factor)
 
-    def explore(self, task: Task, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
-        policy = partial(self._odds, self._network(self.learned), self.states, self.settings.greed * _GREED_RANGE[0])
-        return self.environment(task).walk(policy, pairs, steps, random)
+    def explore(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        return self.environment(task).walk(self.policy(task, _GREED_RANGE[0]), pairs, steps, random)
 
     @torch.no_grad()
-    def action_values(self, task: Task, states: Ints) -> tuple[str, Floats]:
+    def action_values(self, task: RelationTask, states: Ints) -> tuple[str, Floats]:
         here, goal = self.states[self.environment(task).tensor(states)].unbind(dim=1)
         return "Q-value", q_value(*self._network(self.learned)(here, goal)).double().cpu().numpy()
-
-    @staticmethod
-    def _odds(network: QNetwork, states: Tensor, greed: Tensor | float, entity: Tensor, target: Tensor) -> Tensor:
-        has, worth = network(states[entity], states[target])
-        return log_odds(has, worth, greed)
 
     def _network(self, checkpoint: Arrays) -> QNetwork:
         build = partial(QNetwork, torch.from_numpy(self.shared["relations"]), self.settings.hidden)
         return restored(build, checkpoint, self.seed, self.device)
 
 
-def _falling(optimiser: torch.optim.Optimizer, updates: int) -> torch.optim.lr_scheduler.LRScheduler:
-    return torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.1, updates)
+def _odds(network: QNetwork, states: Tensor, greed: Tensor | float, entity: Tensor, target: Tensor) -> Tensor:
+    """A relation is drawn in proportion to has · worth^greed."""
+    has, worth = map(torch.sigmoid, network(states[entity], states[target]))
+    return has.log() + greed * worth.log()

@@ -12,7 +12,7 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
 from ...graph.kernel import inlined, kernel
 from ...graph.view import View
 from ...storage import Arrays, home, load_arrays, save_arrays
-from .finder import Progress
+from .finder import PhaseProgress
 from .settings import VectorSettings
 
 Vectors = NDArray[np.float32]
@@ -20,7 +20,7 @@ _MARGIN, _FIRST_STEP = 1.5, 0.06
 _FEWEST_FACTS = 20_000  # in an epoch; a small graph is gone through several times
 
 
-def learn_vectors(view: View, settings: VectorSettings, seed: int) -> Generator[Progress, None, Arrays]:
+def learn_vectors(view: View, settings: VectorSettings, seed: int) -> Generator[PhaseProgress, None, Arrays]:
     """Returns `entity` [entities, dimension], of unit length, and `relation` [relations, dimension]."""
     recipe = [view.entities, view.relations, seed, _MARGIN, _FIRST_STEP]
     recipe += [settings.dimension, settings.vector_epochs, settings.near_misses]
@@ -40,7 +40,7 @@ def learn_vectors(view: View, settings: VectorSettings, seed: int) -> Generator[
         false_facts = corrupted(view, facts, settings.near_misses, random)
         loss = _descend(entity, relation, facts, false_facts, _FIRST_STEP * (1 - epoch / settings.vector_epochs))
         relation /= np.maximum(np.linalg.norm(relation, axis=1, keepdims=True), 1)
-        yield Progress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": loss})
+        yield PhaseProgress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": loss})
     vectors: Arrays = {"entity": entity, "relation": relation}
     with suppress(OSError):  # a run does not depend on the cache
         cached.parent.mkdir(parents=True, exist_ok=True)
@@ -53,22 +53,17 @@ def corrupted(view: View, facts: Ints, near_misses: float, random: np.random.Gen
     ends, first = view.derived(_ranges)
     inverse = random.integers(2, size=len(facts))
     directed = 2 * facts[:, RELATION] + inverse
-    near, any_ = (
-        ends[random.integers(first[directed], first[directed + 1])],
-        random.integers(view.entities, size=len(facts)),
-    )
-    false_facts = facts.copy()
-    false_facts[np.arange(len(facts)), np.where(inverse, SUBJECT, OBJECT)] = np.where(
-        random.random(len(facts)) < near_misses, near, any_
-    )
+    near = ends[random.integers(first[directed], first[directed + 1])]
+    anyone = random.integers(view.entities, size=len(facts))
+    false_facts, is_near = facts.copy(), random.random(len(facts)) < near_misses
+    false_facts[np.arange(len(facts)), np.where(inverse, SUBJECT, OBJECT)] = np.where(is_near, near, anyone)
     return false_facts
 
 
 def _ranges(view: View) -> tuple[Ints, Ints]:
     """The distinct targets of each directed relation, and where each relation's begin."""
-    relation, ends = np.divmod(
-        np.unique(view.edges[:, RELATION] * view.entities + view.edges[:, OBJECT]), view.entities
-    )
+    pairs = np.unique(view.edges[:, RELATION] * view.entities + view.edges[:, OBJECT])
+    relation, ends = np.divmod(pairs, view.entities)
     return ends, np.searchsorted(relation, np.arange(2 * view.relations + 1))
 
 

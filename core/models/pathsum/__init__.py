@@ -1,7 +1,4 @@
-"""A reasoner whose explanation is its computation.
-
-P(o | s, r, t) = (background(o) + Σ weight(evidence that leads to o)) / Z
-"""
+"""A reasoner whose explanation is its computation. Begin with `equation.py`."""
 
 from pydantic import Field
 

@@ -1,257 +1,256 @@
-"""The evidence for each candidate, as arrays that the network can weigh.
+"""The evidence for each candidate, as arrays that the network can weigh."""
 
-Counts are raw here; the network takes their logarithms.
-"""
-
+import threading
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...graph.facts import OBJECT, RELATION, TIME, Ints, Mask, Singles
+from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask, Singles
 from ...graph.index import minor_of, pack
 from ...graph.kernel import inlined, inner, lean, wide
-from ...rules.rule import NO_STEP
-from .history import SCALES, Ask, History, Searches, add_counts, age_of
-from .ruled import LONGEST, Guides, follow_rules
-from .shortlist import ANY, CHOSEN, CIRCLE, GROUP, RULED, SAME, TWO_HOPS, Tallies, rank, shortlist
+from ...rules.rule import LONGEST, NO_STEP
+from .past import SCALES, MaskedQuery, Past, Searches, add_counts, age_of
+from .rule_chains import ChainRules, follow_rules
+from .shortlist import ANY, CHOSEN, GROUP, PARTNER_GROUP, RULE_ENDS, SAME, TWO_HOPS, Workspace, rank, shortlist
 
 Array = TypeVar("Array")
 
-SUBJECT_FEATURES = 2 * SCALES + 2
-CONTEXT_FEATURES = 2 * SCALES + 2
-SURROUNDING_FEATURES = 3 * SCALES + 6
-LINK_FEATURES = SCALES + 6
-CHAIN_FEATURES = 7
+# The features, by column. Each table begins with its decayed counts, which take SCALES columns each.
+# An entity: its edges, those with the query's relation, and its latest edge with someone else.
+ACTIVITY, RELATION_ACTIVITY = 0, SCALES
+LATEST_RECENCY, LATEST_IS_NOW = range(2 * SCALES, ENTITY_FEATURES := 2 * SCALES + 2)
+# Surroundings: edges from the subject to the candidate's group, and to the candidate from two groups. Then the
+# candidate's tallies in the shortlist, and whether it belongs to either of those groups.
+TO_ITS_GROUP, FROM_OWN_GROUP, FROM_PARTNER_GROUP, _GROUP_COUNTS = range(0, 4 * SCALES, SCALES)
+TWO_HOPS_ANY, TWO_HOPS_SAME, IN_OWN_GROUP, IN_PARTNER_GROUP, OWN_GROUP_SAME, PARTNER_GROUP_SAME = range(
+    _GROUP_COUNTS, SURROUNDING_FEATURES := _GROUP_COUNTS + 6
+)
+# A link: its facts, the age of the latest, and how its relation compares with the query's.
+REPEATS = 0
+RECENCY, IS_NOW, IS_STEP_AGO, IS_ASKED, IS_INVERSE, LINK_BIAS = range(SCALES, LINK_FEATURES := SCALES + 6)
+# A chain: the ages of its first two hops, whether they run back in time, and the confidence of its rule.
+HOP1_RECENCY, HOP1_IS_NOW, HOP2_RECENCY, HOP2_IS_NOW, IN_ORDER, CONFIDENCE, CHAIN_BIAS = range(CHAIN_FEATURES := 7)
+
 _LINK_FACTS = 96  # the latest facts of a pair that are read
 _LINKS_PER_PAIR, _LINKS_PER_CANDIDATE = 6, 3  # the most for one candidate, and on average
 _SKIPPED = 8  # edges with the subject that are passed over in search of a candidate's latest other edge
+_SLOWEST = SCALES - 1  # the count that decays least
 
 
 class Evidence(NamedTuple, Generic[Array]):
     """For B queries with C candidates each. A `place` is a position in the flattened [B, C]."""
 
-    subject: Array  # [B, SUBJECT_FEATURES]
-    circle: Array  # [B], the other group whose doings were read, or -1
+    relation: Array  # [B]
+    subject_role: Array  # [B]
+    subject: Array  # [B, ENTITY_FEATURES]
+    partner_group: Array  # [B], the other group that the subject deals with most, or -1
     candidate: Array  # [B, C], -1 for an empty place
-    # Context describes the candidate alone. It is all that the background sees.
-    context: Array  # [B, C, CONTEXT_FEATURES]
+    # These three describe the candidate alone. They are all that the background sees of it.
+    candidate_role: Array  # [B, C]
+    context: Array  # [B, C, ENTITY_FEATURES]
     latest: Array  # [B, C], 1 + the relation of its latest edge with someone else
     # Surroundings are what lies between the two, short of their own facts: common neighbours and groups.
     surroundings: Array  # [B, C, SURROUNDING_FEATURES]
     grouped: Array  # [B, C], whether any of that comes from groups
-    link: Array  # [links, 2]: place, relation
-    link_features: Array
-    chain: Array  # [chains, 7]: place; 1 + each hop's relation, or 0; each hop's edge, or NO_STEP
-    chain_features: Array
+    link_place: Array  # [links]
+    link_relation: Array  # [links]
+    link_features: Array  # [links, LINK_FEATURES]
+    chain_place: Array  # [chains]
+    chain_relations: Array  # [chains, LONGEST], 1 + each hop's relation, or 0
+    chain_edges: Array  # [chains, LONGEST], padded with NO_STEP
+    chain_features: Array  # [chains, CHAIN_FEATURES]
 
 
-def gather(
-    history: History,
-    guides: Guides,
-    tallies: Tallies,
-    edges: Ints,
-    queries: Ints,
-    hidden: Ints,
-    candidates: int,
-    chains: int,
-) -> Evidence[np.ndarray]:
-    """For queries [B, 3]. `hidden` [B] is the edge that each training query asks about, or -1."""
-    size, links = len(queries), len(queries) * candidates * _LINKS_PER_CANDIDATE
-    found = Evidence[np.ndarray](
-        subject=np.zeros((size, SUBJECT_FEATURES), dtype=np.float32),
-        circle=np.empty(size, dtype=np.int64),
-        candidate=np.full((size, candidates), -1),
-        context=np.zeros((size, candidates, CONTEXT_FEATURES), dtype=np.float32),
-        latest=np.zeros((size, candidates), dtype=np.int64),
-        surroundings=np.zeros((size, candidates, SURROUNDING_FEATURES), dtype=np.float32),
-        grouped=np.zeros((size, candidates), dtype=np.bool_),
-        link=np.empty((links, 2), dtype=np.int64),
-        link_features=np.empty((links, LINK_FEATURES), dtype=np.float32),
-        chain=np.empty((size * chains, 1 + 2 * LONGEST), dtype=np.int64),
-        chain_features=np.empty((size * chains, CHAIN_FEATURES), dtype=np.float32),
-    )
-    links, chains = _gather(history, guides, tallies, edges, np.ascontiguousarray(queries), hidden, chains, found)
-    return found._replace(
-        link=found.link[:links],
-        link_features=found.link_features[:links],
-        chain=found.chain[:chains],
-        chain_features=found.chain_features[:chains],
-    )
+Found = Evidence[np.ndarray]  # as gathered: on the CPU, with raw counts
+
+
+class Gatherer(threading.local):
+    """Finds up to so many candidates and chains for each query. Each thread that calls it has its own workspace."""
+
+    def __init__(self, past: Past, rules: ChainRules, candidates: int, chains: int) -> None:
+        self.past, self.rules, self.candidates, self.chains = past, rules, candidates, chains
+        self.entities = len(past.by_source.edges.offsets) - 1
+        self.work = Workspace.empty(self.entities, candidates)
+
+    def gather(self, queries: Ints, hidden: Ints | None = None) -> Found:
+        """For queries [B, 3]. In training, `hidden` [B] is the edge that each asks about."""
+        size, places, queries = len(queries), (len(queries), self.candidates), np.ascontiguousarray(queries)
+        links, chains = size * self.candidates * _LINKS_PER_CANDIDATE, size * self.chains
+        found: Found = Evidence(
+            relation=queries[:, RELATION].copy(),
+            subject_role=self.past.role[queries[:, SUBJECT]],
+            subject=np.zeros((size, ENTITY_FEATURES), dtype=np.float32),
+            partner_group=np.empty(size, dtype=np.int64),
+            candidate=np.full(places, -1),
+            candidate_role=np.empty(places, dtype=np.int64),
+            context=np.zeros((*places, ENTITY_FEATURES), dtype=np.float32),
+            latest=np.zeros(places, dtype=np.int64),
+            surroundings=np.zeros((*places, SURROUNDING_FEATURES), dtype=np.float32),
+            grouped=np.zeros(places, dtype=np.bool_),
+            link_place=np.empty(links, dtype=np.int64),
+            link_relation=np.empty(links, dtype=np.int64),
+            link_features=np.empty((links, LINK_FEATURES), dtype=np.float32),
+            chain_place=np.empty(chains, dtype=np.int64),
+            chain_relations=np.empty((chains, LONGEST), dtype=np.int64),
+            chain_edges=np.empty((chains, LONGEST), dtype=np.int64),
+            chain_features=np.empty((chains, CHAIN_FEATURES), dtype=np.float32),
+        )
+        if hidden is None or self.past.lag:  # under forecast a query's own fact is beyond its horizon already
+            hidden = np.full(size, -1)
+        links, chains = _gather(self.past, self.rules, self.work, queries, hidden, self.chains, found)
+        found.candidate_role[:] = self.past.role[found.candidate]
+        filled = {"link": links, "chain": chains}  # the rows that are kept of link_* and chain_*
+        return Evidence(*(array[: filled.get(name.split("_")[0])] for name, array in found._asdict().items()))
 
 
 @lean
 def _gather(
-    history: History,
-    guides: Guides,
-    tallies: Tallies,
-    edges: Ints,
-    queries: Ints,
-    hidden: Ints,
-    chains: int,
-    out: Evidence[np.ndarray],
+    past: Past, rules: ChainRules, work: Workspace, queries: Ints, hidden: Ints, chains: int, out: Found
 ) -> tuple[int, int]:
-    width = out.candidate.shape[1]
+    """Fill `out`, and return its numbers of links and of chains."""
+    width, searches = out.candidate.shape[1], work.searches
     link_count = chain_count = wide(0)
-    for query in range(len(queries)):
-        # Under forecast a query's own fact is beyond its horizon already.
-        own = -1 if history.lag else hidden[query]
-        ask = Ask(queries[query, 0], queries[query, 1], queries[query, 2], own >> 1)
-        answer = edges[own, OBJECT] if own >= 0 else -1
-        ruled = follow_rules(history, guides, ask, tallies.ruled) if chains else wide(0)
-        count = shortlist(history, tallies, ask, out.candidate[query], chains > 0, ruled)
-        out.circle[query] = tallies.circle[0]
-        chosen = out.candidate[query, :count]
-        subject, asker = queries[query, :1], out.subject[query : query + 1]
-        _describe(history, tallies.searches, ask, answer, subject, ask.relation, asker, out.latest[query])
-        context = out.context[query, :count]
-        _describe(history, tallies.searches, ask, answer, chosen, ask.relation ^ 1, context, out.latest[query])
+    for row in range(len(queries)):
+        subject, relation, time = queries[row, 0], queries[row, 1], queries[row, 2]
+        answer = past.edges[hidden[row], OBJECT] if hidden[row] >= 0 else -1
+        query = MaskedQuery(subject, relation, time, time - past.lag, hidden[row] >> 1, answer)
+        by_rules = follow_rules(past, rules, query, work.rule_chains) if chains else wide(0)
+        count, out.partner_group[row] = shortlist(past, work, query, out.candidate[row], chains > 0, by_rules)
+        chosen, latest, surroundings = out.candidate[row, :count], out.latest[row], out.surroundings[row, :count]
 
-        surroundings, searches = out.surroundings[query, :count], tallies.searches
+        _describe(past, searches, query, queries[row, :RELATION], relation, out.subject[row : row + 1], latest)
+        _describe(past, searches, query, chosen, relation ^ 1, out.context[row, :count], latest)
         for slot, entity in enumerate(chosen):
-            searches.major[slot], searches.minor[slot] = ask.subject, entity
-        add_counts(history, history.by_pair, searches, ask.time, surroundings, wide(0))
+            searches.major[slot], searches.minor[slot] = subject, entity
+        add_counts(past, past.by_pair, searches, time, surroundings, wide(TO_ITS_GROUP))
         limit = link_count + width * _LINKS_PER_CANDIDATE
         for slot, entity in enumerate(chosen):
-            link_count = _links(history, ask, entity, searches.end[slot], query * width + slot, out, link_count, limit)
-        _surround(history, tallies, ask, answer, chosen, surroundings, out.grouped[query])
-        chain_count = _chains(history, guides, tallies, edges, ask, query * width, ruled, chains, out, chain_count)
+            link_count = _links(past, query, entity, searches.end[slot], row * width + slot, out, link_count, limit)
+        _surround(past, work, query, out.partner_group[row], chosen, surroundings, out.grouped[row])
+        chain_count = _chains(past, work, query, row * width, by_rules, chains, out, chain_count)
     return link_count, chain_count
 
 
 @inner
 def _describe(
-    history: History,
-    searches: Searches,
-    ask: Ask,
-    answer: int,
-    entities: Ints,
-    relation: int,
-    out: Singles,
-    latest: Ints,
+    past: Past, searches: Searches, query: MaskedQuery, entities: Ints, relation: int, out: Singles, latest: Ints
 ) -> None:
     """How active entities [n] are, at all and with `relation`, and what each last did with someone else."""
-    index = history.by_source.edges
+    index = past.by_source.edges
     for row, entity in enumerate(entities):
         searches.major[row], searches.minor[row] = relation, entity
-    add_counts(history, history.by_relation, searches, ask.time, out, wide(SCALES))
+    add_counts(past, past.by_relation, searches, query.time, out, wide(RELATION_ACTIVITY))
     for row, entity in enumerate(entities):
         searches.major[row], searches.minor[row] = entity, 0
-    add_counts(history, history.by_source, searches, ask.time, out, wide(0))
+    add_counts(past, past.by_source, searches, query.time, out, wide(ACTIVITY))
     for row, entity in enumerate(entities):
-        forwards, backwards = entity == ask.subject, entity == answer
-        if answer >= 0 and (forwards or backwards):  # take the hidden fact, of age 0, back out
+        forwards, backwards = entity == query.subject, entity == query.answer
+        if query.answer >= 0 and (forwards or backwards):  # take the hidden fact, of age 0, back out
             for scale in range(SCALES):
-                out[row, scale] -= int(forwards) + int(backwards)
-                out[row, SCALES + scale] -= forwards if relation == ask.relation else backwards
+                out[row, ACTIVITY + scale] -= int(forwards) + int(backwards)
+                out[row, RELATION_ACTIVITY + scale] -= forwards if relation == query.relation else backwards
         edge, skipped, latest[row] = searches.end[row], 0, 0
         while edge > index.offsets[entity] and skipped < _SKIPPED and not latest[row]:
             edge -= 1
-            if index.target[edge] != ask.subject and not (forwards and index.edge[edge] >> 1 == ask.hidden):
-                age = age_of(index.key[edge], ask.time, history.per_step)
-                out[row, 2 * SCALES], out[row, 2 * SCALES + 1] = history.recency[age], age == 0
+            if index.target[edge] != query.subject and not (forwards and index.edge[edge] >> 1 == query.hidden):
+                age = age_of(index.key[edge], query.time, past.per_step)
+                out[row, LATEST_RECENCY], out[row, LATEST_IS_NOW] = past.recency[age], age == 0
                 latest[row] = 1 + index.relation[edge]
             else:
-                skipped += index.edge[edge] >> 1 != ask.hidden
+                skipped += index.edge[edge] >> 1 != query.hidden
 
 
 @inner
 def _surround(
-    history: History, tallies: Tallies, ask: Ask, answer: int, chosen: Ints, out: Singles, grouped: Mask
+    past: Past, work: Workspace, query: MaskedQuery, partner_group: int, chosen: Ints, out: Singles, grouped: Mask
 ) -> None:
     """Common neighbours, and the dealings of groups."""
-    own, circle, searches, at = history.group[ask.subject], tallies.circle[0], tallies.searches, 3 * SCALES
+    own_group, answer, searches = past.group[query.subject], query.answer, work.searches
     # `out` arrives holding the pair's own counts. Those belong to the links, so the groups' counts go without them.
     for slot, entity in enumerate(chosen):
         for scale in range(SCALES):
-            out[slot, scale] = out[slot, SCALES + scale] = -out[slot, scale]
-            if answer >= 0 and entity != answer and history.group[entity] == history.group[answer]:
-                out[slot, scale] -= 1 + (answer == ask.subject)  # and without the hidden fact
-    if history.grouped:
+            out[slot, TO_ITS_GROUP + scale] = out[slot, FROM_OWN_GROUP + scale] = -out[slot, TO_ITS_GROUP + scale]
+            if answer >= 0 and entity != answer and past.group[entity] == past.group[answer]:
+                out[slot, TO_ITS_GROUP + scale] -= 1 + (answer == query.subject)  # and without the hidden fact
+    if past.grouped:
         for slot, entity in enumerate(chosen):
-            searches.major[slot], searches.minor[slot] = ask.subject, history.group[entity]
-        add_counts(history, history.to_group, searches, ask.time, out, wide(0))
-        for column, group in ((SCALES, own), (2 * SCALES, circle)):
+            searches.major[slot], searches.minor[slot] = query.subject, past.group[entity]
+        add_counts(past, past.to_group, searches, query.time, out, wide(TO_ITS_GROUP))
+        for column, group in ((FROM_OWN_GROUP, own_group), (FROM_PARTNER_GROUP, partner_group)):
             for slot, entity in enumerate(chosen):
                 searches.major[slot], searches.minor[slot] = group, entity
             if group >= 0:
-                add_counts(history, history.from_group, searches, ask.time, out, column)
+                add_counts(past, past.from_group, searches, query.time, out, column)
     for slot, entity in enumerate(chosen):
-        row, theirs = out[slot], history.group[entity]
-        row[at], row[at + 1] = tallies.score[entity, TWO_HOPS, ANY], tallies.score[entity, TWO_HOPS, SAME]
-        if history.grouped and entity != ask.subject:
-            row[at + 2], row[at + 3] = own == theirs, circle == theirs
-            row[at + 4], row[at + 5] = tallies.score[entity, GROUP, SAME], tallies.score[entity, CIRCLE, SAME]
-            grouped[slot] = own == theirs or max(row[SCALES - 1], row[2 * SCALES - 1], row[at - 1]) > 0.01
+        row, its_group, tally = out[slot], past.group[entity], work.tally[entity]
+        row[TWO_HOPS_ANY], row[TWO_HOPS_SAME] = tally[TWO_HOPS, ANY], tally[TWO_HOPS, SAME]
+        if past.grouped and entity != query.subject:
+            row[IN_OWN_GROUP], row[IN_PARTNER_GROUP] = its_group == own_group, its_group == partner_group
+            row[OWN_GROUP_SAME], row[PARTNER_GROUP_SAME] = tally[GROUP, SAME], tally[PARTNER_GROUP, SAME]
+            most = max(row[TO_ITS_GROUP + _SLOWEST], row[FROM_OWN_GROUP + _SLOWEST], row[FROM_PARTNER_GROUP + _SLOWEST])
+            grouped[slot] = its_group == own_group or most > 0.01
         else:
-            for column in range(at):
+            for column in range(_GROUP_COUNTS):
                 row[column] = 0
 
 
 @inlined
 def _links(
-    history: History, ask: Ask, entity: int, edge: int, place: int, found: Evidence[np.ndarray], count: int, limit: int
+    past: Past, query: MaskedQuery, entity: int, edge: int, place: int, out: Found, count: int, limit: int
 ) -> int:
-    """One item for each relation among the pair's edges before `edge`: the latest few, and the query's own."""
-    index, first, unread, link, out = history.by_pair.edges, count, _LINK_FACTS, found.link, found.link_features
-    while unread and edge > index.offsets[ask.subject] and minor_of(index.key[edge - 1]) == entity:
+    """One link for each relation among the pair's edges before `edge`: the latest few, and the query's own."""
+    index, first, unread, features = past.by_pair.edges, count, _LINK_FACTS, out.link_features
+    while unread and edge > index.offsets[query.subject] and minor_of(index.key[edge - 1]) == entity:
         edge -= 1
-        if index.edge[edge] >> 1 == ask.hidden:
+        if index.edge[edge] >> 1 == query.hidden:
             continue
         unread -= 1
-        relation, age = index.relation[edge], age_of(index.key[edge], ask.time, history.per_step)
-        item = first
-        while item < count and link[item, 1] != relation:
-            item += 1
-        if item == count:
-            if count == limit or (count - first >= _LINKS_PER_PAIR and relation != ask.relation):
+        relation, age = index.relation[edge], age_of(index.key[edge], query.time, past.per_step)
+        link = first
+        while link < count and out.link_relation[link] != relation:
+            link += 1
+        if link == count:
+            if count == limit or (count - first >= _LINKS_PER_PAIR and relation != query.relation):
                 continue
             count += 1
-            link[item, 0], link[item, 1] = place, relation
-            for feature in range(LINK_FEATURES):
-                out[item, feature] = 0
-            out[item, SCALES], out[item, SCALES + 1], out[item, SCALES + 2] = history.recency[age], age == 0, age == 1
-            out[item, SCALES + 3], out[item, SCALES + 4] = relation == ask.relation, relation == ask.relation ^ 1
-            out[item, SCALES + 5] = 1
+            out.link_place[link], out.link_relation[link], row = place, relation, features[link]
+            for scale in range(SCALES):
+                row[REPEATS + scale] = 0
+            row[RECENCY], row[IS_NOW], row[IS_STEP_AGO] = past.recency[age], age == 0, age == 1
+            row[IS_ASKED], row[IS_INVERSE] = relation == query.relation, relation == query.relation ^ 1
+            row[LINK_BIAS] = 1
         for scale in range(SCALES):
-            out[item, scale] += history.decay[age, scale]
+            features[link, REPEATS + scale] += past.decay[age, scale]
     return count
 
 
 @inner
 def _chains(
-    history: History,
-    guides: Guides,
-    tallies: Tallies,
-    edges: Ints,
-    ask: Ask,
-    place: int,
-    ruled: int,
-    most: int,
-    out: Evidence[np.ndarray],
-    count: int,
+    past: Past, work: Workspace, query: MaskedQuery, place: int, by_rules: int, most: int, out: Found, count: int
 ) -> int:
     """The chains that rules found; then, up to `most`, the best to the candidates with most common neighbours."""
     first = count
-    for found in range(ruled + rank(tallies, wide(TWO_HOPS), min(most, len(tallies.best)), wide(CHOSEN))):
+    for found in range(by_rules + rank(work, wide(TWO_HOPS), min(most, len(work.best)), wide(CHOSEN))):
         if count - first == most:
             break
-        row, features = out.chain[count], out.chain_features[count]
-        if found < ruled:
-            rule, entity = tallies.ruled[found, 0], tallies.ruled[found, 1]
+        hops, row = out.chain_edges[count], out.chain_features[count]
+        if found < by_rules:
+            entity, row[CONFIDENCE] = work.rule_chains.end[found], work.rule_chains.confidence[found]
             for hop in range(LONGEST):
-                row[4 + hop] = tallies.ruled[found, 2 + hop]
-            features[5] = guides.confidence[ask.relation, rule]
+                hops[hop] = work.rule_chains.edges[found, hop]
         else:
-            entity = tallies.best[found - ruled]
-            row[4], row[5], row[6], features[5] = tallies.chain[entity, 0], tallies.chain[entity, 1], NO_STEP, 0
-        if not tallies.slot[entity] or (found >= ruled and tallies.score[entity, RULED, ANY]):
+            entity, row[CONFIDENCE] = work.best[found - by_rules], 0
+            hops[0], hops[1], hops[2] = work.best_chain[entity, 0], work.best_chain[entity, 1], NO_STEP
+        if not work.slot[entity] or (found >= by_rules and work.tally[entity, RULE_ENDS, ANY]):
             continue
-        row[0] = place + tallies.slot[entity] - 1
+        out.chain_place[count] = place + work.slot[entity] - 1
         for hop in range(LONGEST):
-            row[1 + hop] = 0 if row[4 + hop] == NO_STEP else 1 + edges[row[4 + hop], RELATION]
-        for hop in range(2):
-            age = age_of(pack(0, edges[row[4 + hop], TIME]), ask.time, history.per_step)
-            features[2 * hop], features[2 * hop + 1] = history.recency[age], age == 0
-        features[4], features[6] = edges[row[4], TIME] >= edges[row[5], TIME], 1
+            out.chain_relations[count, hop] = 0 if hops[hop] == NO_STEP else 1 + past.edges[hops[hop], RELATION]
+        first_time, second_time = past.edges[hops[0], TIME], past.edges[hops[1], TIME]
+        age = age_of(pack(0, first_time), query.time, past.per_step)
+        row[HOP1_RECENCY], row[HOP1_IS_NOW] = past.recency[age], age == 0
+        age = age_of(pack(0, second_time), query.time, past.per_step)
+        row[HOP2_RECENCY], row[HOP2_IS_NOW] = past.recency[age], age == 0
+        row[IN_ORDER], row[CHAIN_BIAS] = first_time >= second_time, 1
         count += 1
     return count

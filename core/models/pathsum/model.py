@@ -1,29 +1,29 @@
 """Training, scoring and explaining with the weighed evidence."""
 
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask, Query, as_queries, ranges
+from ...graph.facts import OBJECT, Ints, Mask, Query, as_queries, ranges
 from ...graph.index import spans
 from ...graph.view import View
 from ...rules.mining import mine_rules
+from ...rules.rule import LONGEST
 from ..adam import Adam
 from ..answers import Path, Scores
 from ..links import edges_between
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..threads import ahead, shared_out, single_threaded, usable_threads
 from . import PathSumSettings
-from .evidence import Evidence, gather
-from .history import History, history_of
-from .network import Inputs, Network, Weights, squashed
+from .equation import probabilities, total_weight
+from .evidence import Evidence, Gatherer
+from .network import EvidenceNetwork, Weights, as_input
+from .past import past_of
 from .paths import weighed_paths
-from .ruled import LONGEST, RULES_PER_HEAD, Guides, best_rules
-from .shortlist import new_tallies
+from .rule_chains import RULES_PER_HEAD, ChainRules, best_rules
 
 _MOST_EPOCHS = 20
 _LATER_SHARE = 1 / 8  # of max_queries: adjusting a small network takes less than teaching it
@@ -42,7 +42,7 @@ class PathSum(Reasoner[PathSumSettings]):
 
     def __init__(self, settings: PathSumSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
-        self.network = Network(settings.dimension)
+        self.network = EvidenceNetwork(settings.dimension)
         self.rule_body: Tensor = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, LONGEST, dtype=torch.int64))
         self.rule_confidence: Tensor = nn.Buffer(torch.zeros(0, RULES_PER_HEAD, dtype=torch.float64))
         self.popularity = nn.Buffer(torch.zeros(0, dtype=torch.float64))  # orders the entities that are no candidate
@@ -75,13 +75,13 @@ class PathSum(Reasoner[PathSumSettings]):
         in_layers = (weight for layer in self.network.children() for weight in layer.parameters())
         layers = Adam(in_layers, rate, _SECOND_DECAY, _LAYER_DECAY)
         reports = min(int(np.clip(len(order) // _QUERIES_PER_REPORT, 2, _MOST_REPORTS)), len(batches))
-        find = self._gatherer(view)
+        gatherer = self._gatherer(view)
 
-        def prepare(targets: Ints) -> tuple[Inputs, Tensor, Tensor]:
-            found = find(queries := as_queries(view.edges[targets]), targets)
+        def prepare(targets: Ints) -> tuple[Evidence[Tensor], Tensor, Tensor]:
+            found = gatherer.gather(as_queries(view.edges[targets]), targets)
             is_answer = found.candidate == view.edges[targets, OBJECT, None]
             counts = ~_other_answers(view, targets, found.candidate)
-            return self._inputs(view, queries, found), self.tensor(is_answer), self.tensor(counts)
+            return as_input(found, self.device), self.tensor(is_answer), self.tensor(counts)
 
         prepared = ahead(prepare, batches, max(usable_threads() - 1, 1))
         for first, stop in pairwise(np.linspace(0, len(batches), reports + 1).round().astype(int).tolist()):
@@ -112,26 +112,25 @@ class PathSum(Reasoner[PathSumSettings]):
             passes.append(lesson.random.permutation(np.concatenate([latest, replayed])))
         return np.concatenate(passes)
 
-    def _loss(self, inputs: Inputs, is_answer: Tensor, counts: Tensor, revive: bool = False) -> Tensor:
+    def _loss(self, evidence: Evidence[Tensor], is_answer: Tensor, counts: Tensor, revive: bool = False) -> Tensor:
         """Cross-entropy among the candidates [B, C] that count. An answer that is no candidate trains the remainder."""
-        weights: Weights = self.network(inputs)
-        weight = weights.by_candidate(inputs.evidence) * counts
+        weights: Weights = self.network(evidence)
+        weight = total_weight(weights, evidence) * counts
         mine = torch.where(is_answer.any(dim=1), (weight * is_answer).sum(dim=1), weights.remainder)
         log_total = (weight.sum(dim=1) + weights.remainder).log()
         loss = (log_total - mine.log()).mean()
         if revive:  # a link that has always meant nothing gets no gradient, so a rule that has just begun is missed
-            place = inputs.evidence.link[:, 0]
+            place = evidence.link_place
             shortfall = (log_total.detach()[place // is_answer.shape[1]] - weights.link.log() - _FAINT).relu()
             loss = loss + _REVIVAL * (shortfall * is_answer.view(-1)[place]).sum() / len(log_total)
         return loss
 
     def score(self, view: View, queries: Ints) -> Scores:
-        find, prior = self._gatherer(view), self.popularity[: view.entities].cpu().numpy()
+        gatherer, prior = self._gatherer(view), self.popularity[: view.entities].cpu().numpy()
 
         def answer(part: Ints) -> tuple[Ints, Tensor, Tensor]:
-            found = find(part, np.full(len(part), -1))
-            weights, by_candidate, total = self._weigh(view, part, found)
-            return found.candidate, by_candidate / total[:, None], weights.remainder / total
+            weighed = probabilities(gatherer, self.network, part)
+            return weighed.evidence.candidate, weighed.probability, weighed.remainder
 
         parts = np.array_split(queries, -(-len(queries) // _SCORED_TOGETHER))
         candidates, *shares = zip(*shared_out(answer, parts, self.device), strict=True)
@@ -141,51 +140,23 @@ class PathSum(Reasoner[PathSumSettings]):
         return Scores(np.append(0, present.sum(axis=1).cumsum()), candidate[present], probability[present], rest, prior)
 
     def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
-        found = self._gatherer(view)(np.array([query]), np.array([-1]))
-        weights, _, total = self._weigh(view, np.array([query]), found)
-        shares = ((part / total).cpu().numpy().ravel() for part in (weights.link, weights.chain, weights.group))
-        return list(weighed_paths(view, self._history(view), query, answers, found, *shares))
+        gatherer = self._gatherer(view)
+        weighed = probabilities(gatherer, self.network, np.array([query]))
+        return list(weighed_paths(view, gatherer.past, query, answers, weighed))
 
     def why_no_path(self, view: View, query: Query, entity: int) -> str:
-        candidate = self._gatherer(view)(np.array([query]), np.array([-1])).candidate
+        candidate = self._gatherer(view).gather(np.array([query])).candidate
         if entity not in candidate:
             return f"it is not among the candidates that the model weighed ({np.count_nonzero(candidate >= 0)} in all)"
         if len(edges_between(view, query, entity)):
             return "it is a candidate, but others took up all the links that the model weighs for one query"
         return "it is a candidate, but none of the links, chains and groups that the model weighed leads there"
 
-    def _weigh(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> tuple[Weights, Tensor, Tensor]:
-        """The weights in double precision, their sum [B, C] for each candidate, and Z [B]."""
-        inputs = self._inputs(view, queries, found)
-        weights = Weights(*(part.double() for part in self.network(inputs)))
-        anyone_left = (inputs.evidence.candidate >= 0).sum(dim=1) < view.entities
-        weights = weights._replace(remainder=weights.remainder * anyone_left)
-        by_candidate = weights.by_candidate(inputs.evidence)
-        return weights, by_candidate, by_candidate.sum(dim=1) + weights.remainder
-
-    def _history(self, view: View) -> History:
-        step = max(view.step, self.settings.window / _STEPS_PER_WINDOW)
-        return view.derived(history_of, step, self.settings.groups)
-
-    def _gatherer(self, view: View) -> Callable[[Ints, Ints], Evidence[np.ndarray]]:
-        """From queries [B, 3] and their hidden edges [B] to evidence. Several threads may call it at once."""
-        settings, history = self.settings, self._history(view)
-        guides = Guides(self.rule_body.cpu().numpy(), self.rule_confidence.cpu().numpy(), settings.window)
-        space = _WorkSpace(view.entities, settings.candidates)
-        return lambda queries, hidden: gather(
-            history, guides, space.tallies, view.edges, queries, hidden, settings.candidates, settings.chains
-        )
-
-    def _inputs(self, view: View, queries: Ints, found: Evidence[np.ndarray]) -> Inputs:
-        roles = (view.groups.role[who] * self.settings.groups for who in (queries[:, SUBJECT], found.candidate))
-        return Inputs(squashed(Evidence(*map(self.tensor, found))), *map(self.tensor, (queries[:, RELATION], *roles)))
-
-
-class _WorkSpace(threading.local):
-    """Each thread has its own."""
-
-    def __init__(self, entities: int, candidates: int) -> None:
-        self.tallies = new_tallies(entities, candidates)
+    def _gatherer(self, view: View) -> Gatherer:
+        settings = self.settings
+        past = view.derived(past_of, max(view.step, settings.window / _STEPS_PER_WINDOW), settings.groups)
+        rules = ChainRules(self.rule_body.cpu().numpy(), self.rule_confidence.cpu().numpy(), settings.window)
+        return Gatherer(past, rules, settings.candidates, settings.chains)
 
 
 def _other_answers(view: View, targets: Ints, candidate: Ints) -> Mask:

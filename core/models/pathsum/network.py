@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..tensors import add_by, lookup, plus_, rectified_dot, times
-from .evidence import CHAIN_FEATURES, CONTEXT_FEATURES, LINK_FEATURES, SUBJECT_FEATURES, SURROUNDING_FEATURES, Evidence
+from ..tensors import lookup, plus_, rectified_dot, times
+from .evidence import CHAIN_FEATURES, ENTITY_FEATURES, LINK_FEATURES, SURROUNDING_FEATURES, Evidence, Found
 
 _LARGEST_LOGIT = 30.0
 
@@ -18,25 +18,15 @@ class Weights(NamedTuple):
     chain: Tensor  # [chains]
     remainder: Tensor  # [B], shared by the entities that are no candidate
 
-    def by_candidate(self, evidence: Evidence[Tensor]) -> Tensor:
-        """background(o) + Σ weight(evidence that leads to o), as [B, C]."""
-        places = torch.cat([evidence.link[:, 0], evidence.chain[:, 0]])
-        paths = add_by(torch.cat([self.link, self.chain]), places, self.background.numel())
-        return self.background + self.group + paths.view_as(self.background)
 
+def as_input(found: Found, device: torch.device) -> Evidence[Tensor]:
+    """On the device, with each count c as log(1 + 8c) / 2."""
 
-class Inputs(NamedTuple):
-    evidence: Evidence[Tensor]  # with `squashed` counts
-    relation: Tensor  # [B]
-    subject_role: Tensor  # [B]
-    role: Tensor  # [B, C], of each candidate
+    def squashed(count: Tensor) -> Tensor:
+        return torch.add(count.new_ones(()), count, alpha=8).clamp_(min=1).log_().mul_(0.5)
 
-
-def squashed(evidence: Evidence[Tensor]) -> Evidence[Tensor]:
-    """Each count c becomes log(1 + 8c) / 2."""
-    counts = {name: value for name, value in evidence._asdict().items() if value.is_floating_point()}
-    logs = {name: torch.add(c.new_ones(()), c, alpha=8).clamp_(min=1).log_().mul_(0.5) for name, c in counts.items()}
-    return evidence._replace(**logs)
+    tensors = (torch.from_numpy(array).to(device, non_blocking=True) for array in found)
+    return Evidence(*(squashed(each) if each.is_floating_point() else each for each in tensors))
 
 
 def _add_linear(values: Tensor, layer: nn.Linear, features: Tensor) -> Tensor:
@@ -48,7 +38,7 @@ def _weight(logit: Tensor) -> Tensor:
     return logit.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()
 
 
-class Network(nn.Module):
+class EvidenceNetwork(nn.Module):
     """It has no vector for any entity, so a new entity needs no training."""
 
     def __init__(self, dimension: int) -> None:
@@ -62,26 +52,25 @@ class Network(nn.Module):
         self.subject_role = nn.Parameter(torch.zeros(0, dimension))
         self.candidate_role = nn.Parameter(torch.zeros(0, dimension))
         self.gates = nn.Parameter(torch.zeros(0, 3 * dimension))
-        self.of_subject = nn.Linear(SUBJECT_FEATURES, dimension)
+        self.of_subject = nn.Linear(ENTITY_FEATURES, dimension)
         self.of_query = nn.Linear(dimension, 5 * dimension + 1)
-        self.of_context = nn.Linear(CONTEXT_FEATURES, dimension, bias=False)
+        self.of_context = nn.Linear(ENTITY_FEATURES, dimension, bias=False)
         self.deeper = nn.Linear(dimension, dimension, bias=False)
         self.of_surroundings = nn.Linear(SURROUNDING_FEATURES, dimension, bias=False)
         self.of_link = nn.Linear(LINK_FEATURES, dimension, bias=False)
         self.of_chain = nn.Linear(CHAIN_FEATURES, dimension, bias=False)
         self.heads = nn.Linear(dimension, 4, bias=False)  # background, group, link, chain
 
-    def forward(self, inputs: Inputs) -> Weights:
-        evidence, relation, subject_role, role = inputs
-        width = evidence.candidate.shape[1]
-        query = lookup(self.asked, relation) + lookup(self.subject_role, subject_role)
+    def forward(self, evidence: Evidence[Tensor]) -> Weights:
+        relation, role, present = evidence.relation, evidence.candidate_role, evidence.candidate >= 0
+        query = lookup(self.asked, relation) + lookup(self.subject_role, evidence.subject_role)
         query = self.of_query((query + self.of_subject(evidence.subject)).relu())
         shift, deep_shift, *gates = query[:, :-1].chunk(5, dim=1)
         kind_gate, link_gate, chain_gate = (
             1 + own + shared for own, shared in zip(lookup(self.gates, relation).chunk(3, dim=1), gates, strict=True)
         )
 
-        owner = torch.arange(len(relation), device=relation.device)[:, None].expand(-1, width).reshape(-1)
+        owner = torch.arange(len(relation), device=relation.device)[:, None].expand_as(present).reshape(-1)
         kind = plus_(lookup(self.candidate_role, role.view(-1)), self.seen_latest, evidence.latest.view(-1))
         context = _add_linear(times(kind, kind_gate, owner), self.of_context, evidence.context)
         context = plus_(context, shift, owner).relu_()
@@ -92,15 +81,14 @@ class Network(nn.Module):
         def weigh(seen: Tensor, place: Tensor, gate: Tensor, head: Tensor) -> Tensor:
             return _weight(rectified_dot(plus_(times(seen, gate, lookup(owner, place)), setting, place), head))
 
-        link, chain, present = evidence.link, evidence.chain, evidence.candidate >= 0
-        link_seen = times(self.of_link(evidence.link_features), self.seen_in_link, link[:, 1])
+        link_seen = times(self.of_link(evidence.link_features), self.seen_in_link, evidence.link_relation)
         chain_seen = self.of_chain(evidence.chain_features)
-        for hop, table in enumerate((self.seen_first, self.seen_second, self.seen_third), 1):
-            chain_seen = times(chain_seen, table, chain[:, hop])
+        for hop, table in enumerate((self.seen_first, self.seen_second, self.seen_third)):
+            chain_seen = times(chain_seen, table, evidence.chain_relations[:, hop])
         return Weights(
             background=_weight(rectified_dot(context, for_background) - 3).view_as(present) * present,
             group=_weight(rectified_dot(setting, for_group) - 3).view_as(present) * evidence.grouped,
-            link=weigh(link_seen, link[:, 0], link_gate, for_link),
-            chain=weigh(chain_seen, chain[:, 0], chain_gate, for_chain),
+            link=weigh(link_seen, evidence.link_place, link_gate, for_link),
+            chain=weigh(chain_seen, evidence.chain_place, chain_gate, for_chain),
             remainder=_weight(query[:, -1]),
         )

@@ -30,7 +30,7 @@ def plus_(values: Tensor, table: Tensor, rows: Tensor) -> Tensor:
 
 def times(values: Tensor, table: Tensor, rows: Tensor) -> Tensor:
     """values ⊙ table[rows]."""
-    return fused.run(fused.Times, values, table, rows) if table.is_cpu else values * table[rows]
+    return fused.run(fused.Product, values, table, rows) if table.is_cpu else values * table[rows]
 
 
 def rectified_dot(values: Tensor, vector: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ def run(operation: type[Function], *arguments: Tensor | int) -> Tensor:
     return result
 
 
-def _fill(loop: Callable[..., None], *tensors: Tensor) -> Tensor:
+def _filled_by(loop: Callable[..., None], *tensors: Tensor) -> Tensor:
     """Run a loop that writes its last argument, which must be contiguous, and return that."""
     loop(*[each.contiguous().numpy() for each in tensors[:-1]], tensors[-1].numpy())
     return tensors[-1]
@@ -25,7 +25,7 @@ def _fill(loop: Callable[..., None], *tensors: Tensor) -> Tensor:
 
 def _into_table(gradient: Tensor, rows: Tensor, size: int) -> Tensor:
     """The gradient [size, d] of a table, from that [n, d] of its `rows`."""
-    return _fill(_add_to, gradient, rows, gradient.new_zeros(size, gradient.shape[1]))
+    return _filled_by(_add_to, gradient, rows, gradient.new_zeros(size, gradient.shape[1]))
 
 
 class Lookup(Function):
@@ -44,24 +44,24 @@ class Plus(Function):
     def forward(ctx: Any, values: Tensor, table: Tensor, rows: Tensor) -> Tensor:
         ctx.where = rows, len(table)
         ctx.mark_dirty(values)
-        return _fill(_add_from, table, rows, values)
+        return _filled_by(_add_from, table, rows, values)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         return gradient, _into_table(gradient, *ctx.where), None
 
 
-class Times(Function):
+class Product(Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor, table: Tensor, rows: Tensor) -> Tensor:
         ctx.save_for_backward(values, table, rows)
-        return _fill(_times, values, table, rows, values.new_empty(values.shape))
+        return _filled_by(_products, values, table, rows, values.new_empty(values.shape))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         values, table, rows = ctx.saved_tensors
         by_values, by_table = values.new_empty(values.shape), table.new_zeros(table.shape)
-        _fill(_times_gradients, gradient, values, table, rows, by_table, by_values)
+        _filled_by(_product_gradients, gradient, values, table, rows, by_table, by_values)
         return by_values, by_table, None
 
 
@@ -69,13 +69,13 @@ class RectifiedDot(Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor, vector: Tensor) -> Tensor:
         ctx.save_for_backward(values, vector)
-        return _fill(_rectified_dot, values, vector, values.new_empty(len(values)))
+        return _filled_by(_rectified_dot, values, vector, values.new_empty(len(values)))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
         values, vector = ctx.saved_tensors
         by_values, by_vector = values.new_empty(values.shape), torch.zeros_like(vector)
-        _fill(_rectified_gradients, gradient, values, vector, by_vector, by_values)
+        _filled_by(_rectified_gradients, gradient, values, vector, by_vector, by_values)
         return by_values, by_vector
 
 
@@ -83,22 +83,22 @@ class Dots(Function):
     @staticmethod
     def forward(ctx: Any, vectors: Tensor, table: Tensor, rows: Tensor) -> Tensor:
         ctx.save_for_backward(vectors, table, rows)
-        return _fill(_dots, vectors, table, rows, vectors.new_empty(rows.shape))
+        return _filled_by(_dots, vectors, table, rows, vectors.new_empty(rows.shape))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         vectors, table, rows = ctx.saved_tensors
         state = torch.arange(len(rows), device=rows.device)[:, None].expand_as(rows).reshape(-1)
         rows, gradient = rows.reshape(-1), gradient.reshape(-1)
-        by_vectors = _fill(_add_rows, table, rows, gradient, state, vectors.new_zeros(vectors.shape))
-        return by_vectors, _fill(_add_rows, vectors, state, gradient, rows, table.new_zeros(table.shape)), None
+        by_vectors = _filled_by(_add_rows, table, rows, gradient, state, vectors.new_zeros(vectors.shape))
+        return by_vectors, _filled_by(_add_rows, vectors, state, gradient, rows, table.new_zeros(table.shape)), None
 
 
 class AddRows(Function):
     @staticmethod
     def forward(ctx: Any, table: Tensor, rows: Tensor, weight: Tensor, owner: Tensor, owners: int) -> Tensor:
         ctx.transposed = owner, weight, rows, len(table)
-        return _fill(_add_rows, table, rows, weight, owner, table.new_zeros(owners, table.shape[1]))
+        return _filled_by(_add_rows, table, rows, weight, owner, table.new_zeros(owners, table.shape[1]))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None, None]:
@@ -134,7 +134,7 @@ def _add_to(values: Singles, owner: Ints, out: Singles) -> None:
 
 
 @arithmetic
-def _times(values: Singles, table: Singles, rows: Ints, out: Singles) -> None:
+def _products(values: Singles, table: Singles, rows: Ints, out: Singles) -> None:
     for item in range(len(rows)):
         row = np.uint64(rows[item])
         for k in range(np.uint64(table.shape[1])):
@@ -142,7 +142,7 @@ def _times(values: Singles, table: Singles, rows: Ints, out: Singles) -> None:
 
 
 @arithmetic
-def _times_gradients(
+def _product_gradients(
     gradient: Singles, values: Singles, table: Singles, rows: Ints, by_table: Singles, out: Singles
 ) -> None:
     for item in range(len(rows)):

@@ -13,7 +13,7 @@ class WalkSettings(ReasonerSettings):
     dimension: int = Field(32, ge=2, le=1024, description="d: the size of every embedding")
     hops: int = Field(3, ge=1, le=5, description="M: the length of a walk")
     actions: int = Field(48, ge=1, le=1000, description="The most recent edges offered at each step")
-    beam: int = Field(100, ge=1, le=1000, description="Walks kept by the search")
+    beam: int = Field(100, ge=1, le=1000, description="WalkStates kept by the search")
     epochs: int = Field(4, ge=1, description="Passes over each snapshot")
     min_updates: int = Field(
         60, ge=0, description="A small snapshot tries each query several times, in this many updates"

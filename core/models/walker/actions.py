@@ -42,9 +42,6 @@ class Moves:
         self.edge = column(index.edge, -1)
         self.fact = self.edge >> 1
 
-    def __len__(self) -> int:
-        return len(self.source)
-
     def offered(
         self, entity: Tensor, time: Tensor, horizon: Tensor, window: int, most: int, *barred: Tensor
     ) -> Actions:

@@ -11,21 +11,20 @@ import torch
 from torch import Tensor, nn
 
 from ...graph.facts import OBJECT, TIME, Ints, Mask, Query, as_queries
-from ...graph.index import MAX_TIME, span
 from ...graph.view import View
 from ..adam import Adam
 from ..answers import Path, Scores, SearchState
-from ..links import NO_RETURN, counts_as_answer, edges_between
+from ..links import NO_RETURN, counts_as_answer, edges_between, visible
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..tensors import compact, lookup
 from ..threads import shared_out
 from . import WalkSettings
 from .actions import FIRST_RELATION, NO_FACT, START, Moves
 from .encoder import Context, Embeddings, block_of
-from .policy import Candidates, Policy
-from .search import Hop, Walks, beam_paths, beam_states
+from .policy import Candidates, PolicyNetwork
+from .search import BeamTrace, Decision, WalkStates, beam_paths, beam_states
 
-AgentSettings = TypeVar("AgentSettings", bound=WalkSettings)
+SettingsType = TypeVar("SettingsType", bound=WalkSettings)
 _SEARCH_STATES = 6400  # at once; a CPU is fastest while they fit its cache
 _GPU_FACTOR = 8
 _MIN_BATCH, _MOST_TRIES = 32, 4
@@ -33,15 +32,15 @@ _LEAST_SPREAD = 0.02
 _FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible
 
 
-class Agent(Reasoner[AgentSettings]):
+class TemporalAgent(Reasoner[SettingsType]):
     """Subclasses say how entities, edges and times are embedded, and what a walk earns."""
 
     score_batch = 2048
 
-    def __init__(self, settings: AgentSettings, device: torch.device, seed: int) -> None:
+    def __init__(self, settings: SettingsType, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
         self.relations = nn.Parameter(torch.zeros(0, settings.dimension))  # u_r
-        self.policy = Policy(settings.dimension)
+        self.policy = PolicyNetwork(settings.dimension)
 
     @abstractmethod
     def embed(self, view: View, context: Context, hidden: Tensor | None = None) -> Embeddings:
@@ -52,7 +51,7 @@ class Agent(Reasoner[AgentSettings]):
         """τ as (table, rows [S, K]), for moves to `arrival` [S, K] from `time` [S, 1] in queries at `asked`."""
 
     @abstractmethod
-    def reward(self, lesson: Lesson, examples: Tensor, walks: Walks, relations: Tensor) -> Tensor:
+    def reward(self, lesson: Lesson, examples: Tensor, walks: WalkStates, relations: Tensor) -> Tensor:
         """R(s_M) [B] for examples [B, 4], their finished walks, and the relation rows [B, M] that those took."""
 
     @property
@@ -70,29 +69,31 @@ class Agent(Reasoner[AgentSettings]):
     def context(self, view: View, block: int) -> Context:
         return Context.of(view, block, self.settings.window, self.known(view), self.device)
 
-    def begin(self, view: View, embeddings: Embeddings, queries: Tensor) -> Walks:
+    def begin(self, view: View, embeddings: Embeddings, queries: Tensor) -> WalkStates:
         """s_0 and h_0 for queries [B, 3]."""
         subject, relation, time = queries.unbind(1)
         table, rows = self.embed_times(time[:, None], time[:, None], time[:, None])
         entity, now = lookup(embeddings.entity, lookup(embeddings.row, subject)), lookup(table, rows[:, 0])
         query = self.policy.read(torch.cat([entity, lookup(self.relations, relation + FIRST_RELATION), now], dim=1))
         memory = self.policy.remember(torch.cat([entity, self.relations[START].expand_as(entity), now], dim=1))
-        return Walks(subject, time, time, time - int(not view.same_time), torch.full_like(time, NO_FACT), query, memory)
+        return WalkStates(
+            subject, time, time, time - int(not view.same_time), torch.full_like(time, NO_FACT), query, memory
+        )
 
-    def options(self, moves: Moves, embeddings: Embeddings, walks: Walks, *hidden: Tensor) -> Hop:
+    def options(self, moves: Moves, embeddings: Embeddings, walks: WalkStates, *hidden: Tensor) -> Decision:
         """Eq. 1 and 3 for every walk. None may turn back along the fact it came by, which would explain nothing."""
         actions = moves.offered(
             walks.entity, walks.time, walks.horizon, self.reach, self.settings.actions, walks.crossed, *hidden
         )
-        met, edge = compact(actions.move, len(moves))
+        met, edge = compact(actions.move, len(moves.source))
         source, target = (lookup(embeddings.row, lookup(end, met)) for end in (moves.source, moves.target))
         edges = embeddings.edge(source, lookup(moves.relation, met), target)
         times, time = self.embed_times(actions.time, walks.time[:, None], walks.asked[:, None])
         candidates = Candidates(embeddings.entity, lookup(target, edge), edges, edge, times, time, actions.allowed)
         rest = self.settings.patience * (walks.crossed != NO_FACT)
-        return Hop(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates, rest))
+        return Decision(walks, actions, candidates, *self.policy(walks.query, walks.memory, candidates, rest))
 
-    def advance(self, moves: Moves, hop: Hop, place: Tensor, last: bool) -> Walks:
+    def advance(self, moves: Moves, hop: Decision, place: Tensor, last: bool) -> WalkStates:
         """Take the actions at places [n] of the flattened [S, K]."""
         parent, walks = place // hop.log_probability.shape[1], hop.walks
         move, time = hop.actions.move.take(place), hop.actions.time.take(place)
@@ -103,7 +104,7 @@ class Agent(Reasoner[AgentSettings]):
         memory = self.policy.remember(hop.candidates.chosen(place), walks.memory, parent)
         fact = lookup(moves.fact, move)
         crossed = torch.where(fact < 0, lookup(walks.crossed, parent), fact)
-        return Walks(entity, time, asked, horizon, crossed, lookup(walks.query, parent), memory)
+        return WalkStates(entity, time, asked, horizon, crossed, lookup(walks.query, parent), memory)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
@@ -149,22 +150,18 @@ class Agent(Reasoner[AgentSettings]):
         for step in range(settings.hops):
             hop = self.options(moves, embeddings, walks, hidden)
             probability = hop.log_probability.exp()
-            place = rows * probability.shape[1] + sample(probability.detach(), generator)
+            place = rows * probability.shape[1] + draw_actions(probability.detach(), generator)
             taken.append(lookup(hop.log_probability.view(-1), place))
-            entropy.append(-(probability * hop.log_probability).sum(dim=1))
+            entropy.append(-(probability * hop.log_probability).sum(dim=1) * settings.entropy_fade**step)
             relations.append(lookup(moves.relation, hop.actions.move.take(place)))
             walks = self.advance(moves, hop, place, last=step == settings.hops - 1)
         examples = self.tensor(view.edges[targets])
         reward = self.reward(lesson, examples, walks, torch.stack(relations, dim=1))
         gain = reinforce_objective(torch.stack(taken, dim=1), reward, settings.discount)
-        loss = (
-            -gain
-            - settings.entropy
-            * torch.stack([each * settings.entropy_fade**step for step, each in enumerate(entropy)]).mean()
-        )
+        loss = -gain - settings.entropy * torch.stack(entropy).mean()
         return loss, reward, (walks.entity == examples[:, OBJECT]).float()
 
-    def search(self, view: View, embeddings: Embeddings, queries: Ints) -> Iterator[tuple[Hop, Tensor, Tensor]]:
+    def search(self, view: View, embeddings: Embeddings, queries: Ints) -> Iterator[tuple[Decision, Tensor, Tensor]]:
         """Beam search. Yields each hop, with the places and log probabilities [B, width] of what it kept."""
         moves, walks = view.derived(Moves, self.device), self.begin(view, embeddings, self.tensor(queries))
         so_far = torch.zeros(len(queries), 1, device=self.device)
@@ -216,20 +213,20 @@ class Agent(Reasoner[AgentSettings]):
             return f"it is no neighbour, and {kept}"
         if between[0, TIME] < query.time - self.reach:
             return f"their facts are older than the walker's window of {{window}}, and {kept}"
-        _, stop = span(view.by_source, query.subject, 0, -MAX_TIME, int(view.horizon(np.array(query.time))))
-        if entity not in view.by_source.target[max(stop - settings.actions, 0) : stop]:
+        offered = visible(view, query, view.by_source, query.subject, 0)[: settings.actions]
+        if entity not in view.edges[offered, OBJECT]:
             return f"their facts are not among the {settings.actions} latest that a step is offered, and {kept}"
         return f"a step to it was on offer, but {kept}"
 
     def search_steps(self, view: View, query: Query) -> list[list[SearchState]]:
         return beam_states(view, view.derived(Moves, self.device), self._search_one(view, query))
 
-    def _search_one(self, view: View, query: Query) -> list[tuple[Hop, Tensor, Tensor]]:
+    def _search_one(self, view: View, query: Query) -> BeamTrace:
         block = int(block_of(view, np.array([query.time]), self.settings.window)[0])
         return list(self.search(view, self.embed(view, self.context(view, block)), np.array([query])))
 
 
-def sample(probability: Tensor, generator: torch.Generator) -> Tensor:
+def draw_actions(probability: Tensor, generator: torch.Generator) -> Tensor:
     """One column [S] for each row of probability [S, K], by the inverse of its distribution function."""
     cumulative = probability.cumsum(dim=1)
     draw = torch.rand(len(probability), 1, generator=generator, device=probability.device) * cumulative[:, -1:]

@@ -13,16 +13,16 @@ from ..reasoner import Epoch, Lesson
 from ..tensors import lookup
 from . import WalkerSettings
 from .actions import FIRST_RELATION
-from .agent import Agent
+from .agent import TemporalAgent
 from .encoder import Context, Embeddings, Encoder, block_of
-from .search import Walks
+from .search import WalkStates
 
 _GAP_ROWS = 64
 _MOST_TIME_ROWS = 100_000
 _NEVER = 10**9
 
 
-class Walker(Agent[WalkerSettings]):
+class Walker(TemporalAgent[WalkerSettings]):
     def __init__(self, settings: WalkerSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
         self.encoder = Encoder(settings.dimension, settings.layers, printed=settings.pooling == "printed")
@@ -69,7 +69,7 @@ class Walker(Agent[WalkerSettings]):
             rows = ((time - arrival).clamp_(min=0) / self.settings.window).sqrt_().mul_(_GAP_ROWS - 1).ceil_().long()
         return self.times, rows.clamp_(0, len(self.times) - 1)
 
-    def reward(self, lesson: Lesson, examples: Tensor, walks: Walks, relations: Tensor) -> Tensor:
+    def reward(self, lesson: Lesson, examples: Tensor, walks: WalkStates, relations: Tensor) -> Tensor:
         """Eq. 9: 1 for reaching the answer, plus the confidence of the walk's rule."""
         hit = (walks.entity == examples[:, OBJECT]).float()
         if not self.settings.rule_reward:

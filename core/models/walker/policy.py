@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
         return torch.cat([lookup(table, lookup(rows.view(-1), place)) for table, rows in pairs], dim=1)
 
 
-class Policy(nn.Module):
+class PolicyNetwork(nn.Module):
     def __init__(self, dimension: int) -> None:
         super().__init__()
         self.steepness = nn.Buffer(torch.tensor([1.0, 1, 2, 1]).repeat_interleave(2 * dimension), persistent=False)

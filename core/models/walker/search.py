@@ -14,7 +14,7 @@ from .actions import Actions, Moves
 from .policy import Candidates, Memory
 
 
-class Walks(NamedTuple):
+class WalkStates(NamedTuple):
     """States s_m [S]."""
 
     entity: Tensor
@@ -22,25 +22,25 @@ class Walks(NamedTuple):
     asked: Tensor  # t_q
     horizon: Tensor  # the latest time that the query may see
     crossed: Tensor  # the fact of the last real step, or NO_FACT
-    query: Tensor  # as `Policy.read` gives it
+    query: Tensor  # as `PolicyNetwork.read` gives it
     memory: Memory
 
 
-class Hop(NamedTuple):
+class Decision(NamedTuple):
     """Walks, their actions, and what the policy makes of those [S, K]."""
 
-    walks: Walks
+    walks: WalkStates
     actions: Actions
     candidates: Candidates
     log_probability: Tensor
     mix: Tensor
 
 
-Trace = list[tuple[Hop, Tensor, Tensor]]  # each hop, with the places and log probabilities that were kept
+BeamTrace = list[tuple[Decision, Tensor, Tensor]]  # each hop, with the places and log probabilities that were kept
 Beam = list[tuple[tuple[Edge | None, ...], float]]  # each entry's steps and probability
 
 
-def _beams(view: View, moves: Moves, trace: Trace) -> Iterator[Beam]:
+def _beams(view: View, moves: Moves, trace: BeamTrace) -> Iterator[Beam]:
     """The beam before the first hop, and after each. Entries that only pad it have probability 0."""
     beam: Beam = [((), 1.0)]
     yield beam
@@ -54,7 +54,7 @@ def _beams(view: View, moves: Moves, trace: Trace) -> Iterator[Beam]:
         yield beam
 
 
-def beam_paths(view: View, moves: Moves, trace: Trace) -> list[Path]:
+def beam_paths(view: View, moves: Moves, trace: BeamTrace) -> list[Path]:
     """Walks that differ only in where they wait are one path. Never moving is no path."""
     *_, beam = _beams(view, moves, trace)
     merged: dict[tuple[Edge, ...], float] = defaultdict(float)
@@ -63,7 +63,7 @@ def beam_paths(view: View, moves: Moves, trace: Trace) -> list[Path]:
     return [Path(edges[-1].target, mass, "chain", edges) for edges, mass in merged.items() if edges and mass]
 
 
-def beam_states(view: View, moves: Moves, trace: Trace) -> list[list[SearchState]]:
+def beam_states(view: View, moves: Moves, trace: BeamTrace) -> list[list[SearchState]]:
     steps = []
     for beam, (hop, place, _) in zip(_beams(view, moves, trace), trace, strict=False):
         kept, width = set(place[0].tolist()), hop.mix.shape[1]

@@ -1,7 +1,6 @@
 """Indexes from which any decayed count, at any time, is one binary search away."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from ...graph.facts import Ints, Singles
 from ...graph.index import TIME_BITS, Index, bisect, minor_of, pack, time_of
 from ...graph.kernel import inlined, inner, kernel
-from ...graph.view import View
+from ...graph.view import Column, View
 
 LIFETIMES = (1.5, 7.0, 40.0, 400.0)  # in time steps
 SCALES = len(LIFETIMES)
@@ -18,11 +17,15 @@ _THREADS = 4
 _OLDEST = 4095  # older facts count as this old
 
 
-class Ask(NamedTuple):
+class MaskedQuery(NamedTuple):
+    """A query, with what it may not see."""
+
     subject: int
     relation: int
     time: int
-    hidden: int  # a fact that must not be seen, or -1
+    horizon: int  # the latest time that it sees
+    hidden: int  # the fact that a training query asks about, or -1
+    answer: int  # that fact's other end, or -1
 
 
 class Counts(NamedTuple):
@@ -30,7 +33,7 @@ class Counts(NamedTuple):
     running: Singles  # [edges, SCALES], the decayed count of each (major, minor) just after each edge
 
 
-class History(NamedTuple):
+class Past(NamedTuple):
     by_source: Counts
     by_pair: Counts
     by_relation: Counts  # minor: source
@@ -38,7 +41,9 @@ class History(NamedTuple):
     to_group: Counts  # major: source; minor: the target's group
     of_relation: Index
     of_group: Index
+    edges: Ints
     group: Ints
+    role: Ints  # 0 for all if groups are not used
     decay: Singles  # [age, SCALES]
     recency: Singles  # [age], the slow decay that shortlists candidates
     per_step: float
@@ -46,30 +51,31 @@ class History(NamedTuple):
     grouped: bool
 
 
-def history_of(view: View, step: float, grouped: bool) -> History:
+def past_of(view: View, step: float, groups: bool) -> Past:
     group = view.groups.group
-    grouped = grouped and int(group.max()) + 1 < view.entities  # or every entity is alone in its group
+    grouped = groups and int(group.max()) + 1 < view.entities  # or every entity is alone in its group
     shared = view if grouped else replace(view, facts=view.facts[:0])
     age = np.arange(_OLDEST + 1)
     decay = np.exp(-np.minimum(age[:, None] / LIFETIMES, 30)).astype(np.float32)
 
-    def counts(index: Index) -> Counts:
-        return Counts(index, _running(index, decay, 1 / step))
+    def counts(view: View, major: Column, minor: Column | None = None) -> Counts:
+        return Counts(index := view.index(major, minor), _running(index, decay, 1 / step))
 
-    builders: dict[str, Callable[[], Counts | Index]] = {
-        "by_pair": lambda: counts(view.by_pair),
-        "from_group": lambda: counts(shared.index("source group", "target")),
-        "to_group": lambda: counts(shared.index("source", "target group")),
-        "by_relation": lambda: counts(view.by_relation),
-        "by_source": lambda: counts(view.by_source),
-        "of_relation": lambda: view.index("relation"),
-        "of_group": lambda: shared.index("source group"),
-    }
     with ThreadPoolExecutor(_THREADS) as threads:  # a what-if waits for all of these
-        built: dict[str, Any] = dict(zip(builders, threads.map(lambda build: build(), builders.values()), strict=True))
-    return History(
-        **built,
+        building: dict[str, Future[Any]] = {
+            "by_pair": threads.submit(counts, view, "source", "target"),
+            "from_group": threads.submit(counts, shared, "source group", "target"),
+            "to_group": threads.submit(counts, shared, "source", "target group"),
+            "by_relation": threads.submit(counts, view, "relation", "source"),
+            "by_source": threads.submit(counts, view, "source"),
+            "of_relation": threads.submit(view.index, "relation"),
+            "of_group": threads.submit(shared.index, "source group"),
+        }
+    return Past(
+        **{name: each.result() for name, each in building.items()},
+        edges=view.edges,
         group=group,
+        role=view.groups.role * groups,
         decay=decay,
         recency=((age + 1.0) ** -0.6).astype(np.float32),
         per_step=1 / step,
@@ -112,13 +118,13 @@ class Searches(NamedTuple):
 
 
 @inner
-def add_counts(history: History, counts: Counts, searches: Searches, now: int, out: Singles, column: int) -> None:
+def add_counts(past: Past, counts: Counts, searches: Searches, now: int, out: Singles, column: int) -> None:
     """Add each search's decayed counts, as seen from `now`, to out [n, ...] from `column` on.
 
     The binary searches advance together, so that their waits for memory overlap.
     """
     offsets, keys, (major, minor, end, left) = counts.edges.offsets, counts.edges.key, searches
-    latest, longest = pack(0, now - history.lag), 0
+    latest, longest = pack(0, now - past.lag), 0
     for row in range(len(out)):
         end[row] = offsets[major[row]]
         left[row] = offsets[major[row] + 1] - end[row]
@@ -133,6 +139,6 @@ def add_counts(history: History, counts: Counts, searches: Searches, now: int, o
     for row in range(len(out)):
         last = end[row] - 1
         if last >= offsets[major[row]] and minor_of(keys[last]) == minor[row]:
-            age = age_of(keys[last], now, history.per_step)
+            age = age_of(keys[last], now, past.per_step)
             for scale in range(SCALES):
-                out[row, column + scale] += counts.running[last, scale] * history.decay[age, scale]
+                out[row, column + scale] += counts.running[last, scale] * past.decay[age, scale]
