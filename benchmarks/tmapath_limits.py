@@ -18,10 +18,10 @@ from core.data.catalogue import load_dataset
 from core.data.splits import TEST
 from core.graph.facts import Floats, Ints
 from core.jobs.worker import work
-from core.models.finders.agent import Agent
+from core.models.finders.agent import PairAgent
 from core.models.finders.search import shortest_walks
 from core.models.finders.settings import AgentSettings
-from core.models.finders.task import Task, pairs_of
+from core.models.finders.task import RelationTask, pairs_of
 from core.runs.config import configure
 from core.runs.library import create_run
 from core.storage import load_arrays
@@ -42,8 +42,8 @@ def speed() -> None:
             work(run, lambda _: memory.append(process.memory_info().rss), queue=False)
             print(f"One task, {attempt} run: {time.time() - wall:.1f} s ({time.process_time() - cpu:.1f} CPU seconds)")
         print(f"Most memory seen: {max(memory) / 1e9:.2f} GB")
-        agent: Agent[AgentSettings] = create_finder(run, torch.device("cpu"))  # type: ignore[assignment]
-        task = Task.of(dataset.training_view(0), choose_tasks(dataset, agent.settings.tasks)[0])
+        agent: PairAgent[AgentSettings] = create_finder(run, torch.device("cpu"))  # type: ignore[assignment]
+        task = RelationTask.of(dataset.training_view(0), choose_tasks(dataset, agent.settings.tasks)[0])
         agent.shared = load_arrays(run.snapshot_folder(0) / SHARED_FILE)
         agent.learned = load_arrays(run.snapshot_folder(0) / task_file(task.relation))
 
@@ -61,7 +61,7 @@ def speed() -> None:
         print("Batch of {}: {:,.0f} steps a CPU second with the network, {:,.0f} without".format(batch, *rates))
 
 
-def best_chance(task: Task, pairs: Ints, steps: int) -> Floats:
+def best_chance(task: RelationTask, pairs: Ints, steps: int) -> Floats:
     """The chance of arrival [n] of the best possible policy, by value iteration on the whole graph.
 
     Like every walker it chooses relations, and the next entity is drawn for it.
@@ -84,7 +84,7 @@ def bound(data: str) -> None:
     training = dataset.training_view(0)
     for relation in choose_tasks(dataset, ""):
         if len(pairs := random.permutation(pairs_of(dataset.part(0, TEST), relation))[:PAIRS]):
-            task = Task.of(training, relation)
+            task = RelationTask.of(training, relation)
             near = [shortest_walks(task, pairs, hops, random).arrived.mean() for hops in (4, STEP_LIMIT)]
             rows.append([*near, best_chance(task, pairs, STEP_LIMIT).mean()])
     figures = np.mean(rows, axis=0)

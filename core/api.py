@@ -30,7 +30,7 @@ from .report.pictures.training import run_curve, run_matrix, run_transfer
 from .report.rulebook import rules_table
 from .report.tables import answers_table, facts_table, paths_table, with_terms
 from .report.words import path_words
-from .rules.listing import Order as RuleOrder
+from .rules.listing import RuleOrder
 from .runs.config import configure
 from .runs.events import Event
 from .runs.library import create_run, find_run

@@ -51,7 +51,7 @@ _ENTRIES = (
     Entry("pra", ".finders.baselines:Pra", "Path ranking: a regression on random walks along relation paths", True),
     Entry("random-walker", ".finders.baselines:RandomWalker", "Follows any relation that the entity has", True),
     Entry("breadth-first", ".finders.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker", True),
-    Entry("static-transe", ".finders.baselines:TransE", "Relations as translations of vectors; no paths", True),
+    Entry("static-transe", ".finders.baselines:StaticTransE", "Relations as translations of vectors; no paths", True),
     Entry(
         "transh", ".finders.projections:TransH", "TransE on a hyperplane for each relation; no paths", True, "pykeen"
     ),

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import ChronopathError
 from ..rules.census import Census
-from ..rules.listing import Order, RuleList
+from ..rules.listing import RuleList, RuleOrder
 from ..rules.rule import RuleTable
 from ..runs.run import Run
 from ..storage import home
@@ -24,9 +24,9 @@ def census(run: Run, snapshot: int) -> Census:
     return Census(view, run.config.settings.get("window", 0), dataset.starts[: snapshot + 1])
 
 
-def listed_rules(run: Run, snapshot: int | None = None, head: str | None = None, order: Order = "rise") -> RuleList:
+def listed_rules(run: Run, snapshot: int | None = None, head: str | None = None, order: RuleOrder = "rise") -> RuleList:
     """Those of dated facts are mined; a static run's are those that it learned. `head` is a relation's name."""
-    if order not in get_args(Order):
+    if order not in get_args(RuleOrder):
         raise ChronopathError(f"There is no order {order!r}. Choose rise, confidence or support.")
     snapshot = run.checked_snapshot(snapshot)
     relation = None if head is None else run.dataset.relations.find(head, "relation")

@@ -12,7 +12,7 @@ from core.graph.facts import TIME
 from core.report import rulebook
 from core.report.pictures.rules import Leads
 from core.report.words import counted, when
-from core.rules.listing import Order, RuleList
+from core.rules.listing import RuleList, RuleOrder
 from core.tasks.rules import why_no_rules
 from pages.data.browsing import page_of
 from pages.rules.detail import read_rule, rule_code, show_rule
@@ -38,7 +38,7 @@ def choose_head(name: str) -> None:
     url.change(**dict.fromkeys(STALE), head=name)
 
 
-def filters(source: Opened) -> tuple[RuleList, Order]:
+def filters(source: Opened) -> tuple[RuleList, RuleOrder]:
     head, hops, support, confidence, ordering = st.columns([3, 1.7, 1.5, 1.8, 1.6], gap="medium")
     relations = source.dataset.relations
     with head:
@@ -50,7 +50,7 @@ def filters(source: Opened) -> tuple[RuleList, Order]:
     support.number_input("Support at least", 0, step=5, **url.tie("support", least, STALE))
     percent = min(url.number("confidence"), 100)
     confidence.slider("Confidence at least", 0, 100, step=5, format="%d%%", **url.tie("confidence", percent, STALE))
-    orders = [order for order in get_args(Order) if order != "rise" or source.census.has_rise]
+    orders = [order for order in get_args(RuleOrder) if order != "rise" or source.census.has_rise]
     order = url.choice(ordering.selectbox, "Order by", "order", orders, resets=STALE, format_func=str.title)
     kept = rulebook.filter_rules(source.rules, relations.ids.get(url.text("head")), lengths, least, percent / 100)
     return kept.ordered(order), order
@@ -67,7 +67,7 @@ def listing(source: Opened, frame: pd.DataFrame, picks: Sequence[dict[str, str |
     table(frame, "rules", picks, lambda pick: url.change(**pick), lit, height=440)
 
 
-def ranked(order: Order, source: Opened, rules: RuleList) -> RuleList:
+def ranked(order: RuleOrder, source: Opened, rules: RuleList) -> RuleList:
     """Each pattern with those of its conclusions that outrank the next pattern; or one pattern with them all."""
     dataset, groups = source.dataset, {rule_code(0, body): rows for body, rows in rulebook.by_pattern(rules).items()}
     if alone := groups.get(url.text("pattern")):
@@ -101,7 +101,7 @@ def leave_pattern() -> None:
     url.change(**dict.fromkeys(STALE))
 
 
-def mapped(order: Order, source: Opened, rules: RuleList) -> RuleList:
+def mapped(order: RuleOrder, source: Opened, rules: RuleList) -> RuleList:
     if rising := order == "rise" and (rules.least_rise > 0).any():
         rules = rules.select(rules.least_rise > 0)
     leads, sight = Leads(source.dataset, rules), str([url.texts(name) for name in FILTERS])

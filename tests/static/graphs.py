@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from core.data.undated import static_dataset
-from core.models.finders.task import Task
+from core.models.finders.task import RelationTask
 from core.models.registry import MODELS
 
 CPU = torch.device("cpu")
@@ -47,7 +47,7 @@ def random_graph(seed=0, facts=150, entities=25, relations=4):
 
 
 def task_of(dataset, relation=0):
-    return Task.of(dataset.training_view(0), relation)
+    return RelationTask.of(dataset.training_view(0), relation)
 
 
 def edge_set(view):

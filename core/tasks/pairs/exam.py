@@ -14,7 +14,7 @@ from ...models.finders.finder import PathFinder
 from ...models.finders.search import shortest_walks
 from ...models.finders.searcher import Searcher
 from ...models.finders.settings import RandomWalkerSettings
-from ...models.finders.task import Task, false_pairs, pairs_of
+from ...models.finders.task import RelationTask, false_pairs, pairs_of
 from ...rules.rule import NO_STEP
 from .metrics import average_precision, link_metrics
 
@@ -39,7 +39,7 @@ class PairExam:
         published = dataset.negatives[dataset.negatives[:, RELATION] == relation][:, [SUBJECT, OBJECT]]
         return cls(true, published if split == TEST and len(published) else rivals, rivals, owner)
 
-    def take(self, finder: PathFinder[Any], task: Task) -> dict[str, Any]:
+    def take(self, finder: PathFinder[Any], task: RelationTask) -> dict[str, Any]:
         """The model's figures, those of `chance`, and the `ceiling` of the success rate."""
         same_limit = RandomWalkerSettings.model_validate({"step_limit": finder.settings.step_limit})
         walker = RandomWalker(same_limit, torch.device("cpu"), seed=0)
@@ -70,7 +70,7 @@ class PairExam:
         return link_metrics(scores[: len(self.true)], scores[len(self.true) :], self.owner)
 
 
-def search_figures(searcher: Searcher[Any], task: Task, pairs: Ints, walks: int = _WALKS) -> dict[str, float]:
+def search_figures(searcher: Searcher[Any], task: RelationTask, pairs: Ints, walks: int = _WALKS) -> dict[str, float]:
     """The share of pairs that one walk connects, and the share of its steps that were valid (Eq. 12)."""
     repeated = np.tile(pairs, (min(-(-walks // len(pairs)), _MOST_REPEATS), 1))
     random = np.random.default_rng([searcher.seed, task.relation])

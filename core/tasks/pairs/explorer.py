@@ -17,7 +17,7 @@ from ...models.finders.baselines import Pra
 from ...models.finders.bodies import chain, connects
 from ...models.finders.finder import PathFinder
 from ...models.finders.searcher import BASE_RATE, NOT_FOUND, Searcher
-from ...models.finders.task import Task, pairs_of
+from ...models.finders.task import RelationTask, pairs_of
 from ...models.finders.walks import Walks
 from ...rules.rule import NO_STEP, Body
 from ...runs.run import Run
@@ -104,7 +104,7 @@ class Explorer:
             )
 
     def _paths(
-        self, finder: Searcher[Any], task: Task, walked: Walks, fact: Fact, weights: dict[Body, float], top: int
+        self, finder: Searcher[Any], task: RelationTask, walked: Walks, fact: Fact, weights: dict[Body, float], top: int
     ) -> Iterator[FoundPath]:
         paths, taken = walked.paths(), np.count_nonzero(walked.action != NO_STEP, axis=1)
         arrivals = sorted(np.flatnonzero(walked.arrived).tolist(), key=lambda walk: -taken[walk])
@@ -115,7 +115,7 @@ class Explorer:
                 path, self._rule(2 * fact.relation, _body(path)), weights.get(_body(path)), counts[path], steps
             )
 
-    def _notes(self, task: Task, fact: Fact, recorded: str | None, supported: bool) -> Iterator[str]:
+    def _notes(self, task: RelationTask, fact: Fact, recorded: str | None, supported: bool) -> Iterator[str]:
         relation = self.dataset.relations[fact.relation]
         if recorded == "train":
             yield "This is a training fact: the model has learned from it, though no walk may use it."
@@ -125,7 +125,7 @@ class Explorer:
         if not supported:
             yield "There is no evidence for this fact: no rule that connects the two does better than chance."
 
-    def _turn_to(self, relation: int) -> tuple[PathFinder[Any], Task]:
+    def _turn_to(self, relation: int) -> tuple[PathFinder[Any], RelationTask]:
         if relation not in (tasks := self.tasks()):
             learned = ", ".join(repr(self.dataset.relations[task]) for task in tasks) or "none yet"
             raise ChronopathError(
@@ -134,8 +134,8 @@ class Explorer:
         task, self._finder.learned = self._load(relation)
         return self._finder, task
 
-    def _read_task(self, relation: int) -> tuple[Task, Arrays]:
-        return Task.of(self._training, relation), load_arrays(checkpoint_folder(self.run) / task_file(relation))
+    def _read_task(self, relation: int) -> tuple[RelationTask, Arrays]:
+        return RelationTask.of(self._training, relation), load_arrays(checkpoint_folder(self.run) / task_file(relation))
 
     @cached_property
     def _finder(self) -> PathFinder[Any]:
@@ -148,7 +148,7 @@ def _body(path: tuple[Edge, ...]) -> Body:
     return tuple(edge.relation for edge in path)
 
 
-def _connecting_rules(finder: Searcher[Any], task: Task, pair: Ints) -> dict[Body, float]:
+def _connecting_rules(finder: Searcher[Any], task: RelationTask, pair: Ints) -> dict[Body, float]:
     """With their weights, the surest first."""
     bodies, weights = finder.learned["bodies"], finder.learned["weights"][-1]
     rows = np.flatnonzero(connects(task.graph, bodies, pair)[0] & (weights != NOT_FOUND))
@@ -156,7 +156,7 @@ def _connecting_rules(finder: Searcher[Any], task: Task, pair: Ints) -> dict[Bod
     return {tuple(bodies[row][bodies[row] != NO_STEP].tolist()): float(weights[row]) for row in rows}
 
 
-def _steps(finder: Searcher[Any], task: Task, walked: Walks, walk: int, target: int) -> tuple[Step, ...]:
+def _steps(finder: Searcher[Any], task: RelationTask, walked: Walks, walk: int, target: int) -> tuple[Step, ...]:
     actions = walked.action[walk][walked.action[walk] != NO_STEP].tolist()
     entities = walked.entity[walk, : len(actions) + 1].tolist()
     valued = finder.action_values(task, np.array([(entity, target) for entity in entities]))

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from ...data.splits import VALID
-from ...models.finders.finder import PathFinder, Progress
+from ...models.finders.finder import PathFinder, PhaseProgress
 from ...models.finders.searcher import BASE_RATE, Searcher
-from ...models.finders.task import Task, pairs_of
+from ...models.finders.task import RelationTask, pairs_of
 from ...rules.counter import RuleCounter
 from ...rules.rule import NO_STEP, Body
 from ...runs.reporter import Pace, Reporter
@@ -52,7 +52,7 @@ class TaskLoop:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._prepare()
         for relation in self.tasks[len(self.summary["tasks"]) :]:
-            self._learn(Task.of(self.training, relation))
+            self._learn(RelationTask.of(self.training, relation))
         RuleCounter(self.training, window=1).table(self._best_rules()).best_first().save(
             self.folder / "rules.safetensors"
         )
@@ -69,7 +69,7 @@ class TaskLoop:
         save_arrays(checkpoint, self.finder.shared)
         self._save_summary()
 
-    def _learn(self, task: Task) -> None:
+    def _learn(self, task: RelationTask) -> None:
         finder, name, done = self.finder, self.dataset.relations[task.relation], 0.0
         place = {"number": len(self.summary["tasks"]) + 1, "of": len(self.tasks)}
         stage = "task {number} of {of}: ".format(**place) + name
@@ -115,7 +115,7 @@ class TaskLoop:
         }
         write_atomically(self.folder / SUMMARY_FILE, json.dumps(self.summary).encode())
 
-    def _log(self, progress: Progress, task: str | None) -> None:
+    def _log(self, progress: PhaseProgress, task: str | None) -> None:
         self.reporter.log("phase", phase=progress.phase, task=task, done=progress.done, **progress.figures)
 
     def _advance(self, kind: str, tasks: float, stage: str) -> None:
