@@ -56,7 +56,7 @@ _ENTRIES = (
     _finder("pra", ".finders.baselines:Pra", "Path ranking: a regression on random walks along relation paths"),
     _finder("random-walker", ".finders.baselines:RandomWalker", "Follows any relation that the entity has"),
     _finder("breadth-first", ".finders.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker"),
-    _finder("static-transe", ".finders.baselines:TransE", "Relations as translations of vectors; no paths"),
+    _finder("static-transe", ".finders.baselines:StaticTransE", "Relations as translations of vectors; no paths"),
     _finder(
         "transh", ".finders.projections:TransH", "TransE on a hyperplane for each relation; no paths", extra="pykeen"
     ),

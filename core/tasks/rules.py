@@ -6,7 +6,7 @@ from typing import get_args
 
 from ..errors import ChronopathError
 from ..rules.census import Census
-from ..rules.listing import Order, RuleList
+from ..rules.listing import RuleList, RuleOrder
 from ..rules.rule import RuleTable
 from ..runs.run import Run
 from ..storage import home
@@ -21,9 +21,9 @@ def census(run: Run, snapshot: int) -> Census:
     return Census(run.dataset.whole_view(snapshot), run.config.window, run.dataset.starts[: snapshot + 1])
 
 
-def listed_rules(run: Run, snapshot: int | None = None, head: str | None = None, order: Order = "rise") -> RuleList:
+def listed_rules(run: Run, snapshot: int | None = None, head: str | None = None, order: RuleOrder = "rise") -> RuleList:
     """`head` is a relation's name."""
-    if order not in get_args(Order):
+    if order not in get_args(RuleOrder):
         raise ChronopathError(f"There is no order {order!r}. Choose rise, confidence or support.")
     snapshot = run.checked_snapshot(snapshot)
     relation = None if head is None else run.dataset.relations.find(head, "relation")
