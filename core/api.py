@@ -13,7 +13,7 @@ import networkx as nx
 import pandas as pd
 import plotly.graph_objects as go
 
-from .data.dataset import Dataset
+from .data.dataset import Dataset, NamedFact
 from .data.importing.importer import import_data
 from .data.importing.log import Source
 from .data.importing.options import Options
@@ -22,10 +22,20 @@ from .data.reading import UpdateReport
 from .data.splits import Protocol
 from .errors import ChronopathError
 from .jobs.orders import Order, prepare_update, update_outcome
+from .jobs.outlook import fitted_outlook
 from .jobs.request import configure
 from .jobs.worker import finish, undo
 from .report.findings import found_table
 from .report.forecasts import forecast_table
+from .report.outlook import (
+    backtest_json,
+    follow_up_json,
+    forecasts_table,
+    grounds_json,
+    require_backtest,
+    require_forecast,
+    terms_json,
+)
 from .report.pictures.explanation import prediction_graph, timeline_chart
 from .report.pictures.page import explanation_page
 from .report.pictures.training import curve_chart, matrix_chart, run_transfer
@@ -37,8 +47,13 @@ from .runs.events import Event
 from .runs.library import create_run, find_run
 from .runs.run import Run
 from .storage import JsonObject
+from .tasks.outlook.asking import ask, closed_outlook, open_outlook
+from .tasks.outlook.fitted import Fitted
+from .tasks.outlook.forecasts import Grounds
+from .tasks.outlook.outlook import Outlook
+from .tasks.outlook.stored import last_outlook
 from .tasks.pairs.explorer import Explorer
-from .tasks.ranking.prediction import NamedFact, Prediction
+from .tasks.ranking.prediction import Prediction
 from .tasks.ranking.predictor import Predictor
 from .tasks.ranking.results import RankingResults
 from .tasks.ranking.tables import curves_table
@@ -232,6 +247,40 @@ class RankingModel(Model):
         removed = undo(self.run)
         return {"facts": len(self.run.dataset.facts), "removed": len(removed.facts)}
 
+    def outlook(
+        self,
+        horizon: str | int | None = None,
+        *,
+        subject: str | None = None,
+        relation: str | None = None,
+        object: str | None = None,
+        top: int = 20,
+        new: bool = False,
+        origin: object = None,
+        without: Sequence[NamedFact] = (),
+        added: Sequence[NamedFact] = (),
+    ) -> pd.DataFrame:
+        """The facts likeliest to occur within `horizon`, such as "7d". `attrs` holds the window and the track record."""
+        fitted, dataset = self._fitted(horizon), self.run.dataset
+        opened = open_outlook(require_forecast(fitted, dataset), dataset, origin, without, added)
+        return self._listing(fitted, opened, ask(opened, dataset, subject, relation, object, top, new))
+
+    def backtest(self, horizon: str | int | None = None) -> JsonObject:
+        """The outlook's scores on past windows, as `backtest --json` prints them."""
+        return backtest_json(self.run.dataset, require_backtest(self._fitted(horizon), self.run.dataset))
+
+    def surprises(self, horizon: str | int | None = None, *, top: int = 20, origin: object = None) -> pd.DataFrame:
+        """Of the latest closed window: `top` facts that happened though unlikely, then `top` likely ones that did not."""
+        fitted, dataset = self._fitted(horizon), self.run.dataset
+        opened = closed_outlook(fitted, require_backtest(fitted, dataset), dataset, origin)
+        surprising, fared = opened.surprises(top), last_outlook(self.run, fitted.horizon)
+        table = self._listing(fitted, opened, opened.explain(surprising.facts + surprising.absences))
+        table.attrs |= {
+            "unforeseeable": surprising.unforeseeable,
+            "last_outlook": fared and follow_up_json(dataset, fared),
+        }
+        return table
+
     def curve_chart(self, figure: str = "valid_mrr") -> go.Figure:
         """Validation MRR, or one of the model's own figures, such as `reward` or `loss`."""
         run = self.run
@@ -243,6 +292,17 @@ class RankingModel(Model):
 
     def matrix_chart(self) -> go.Figure:
         return matrix_chart(RankingResults(self.run).matrix_so_far(), self.run.config.protocol)
+
+    def _fitted(self, horizon: str | int | None) -> Fitted:
+        return fitted_outlook(self.run, horizon, lambda run, order: finish(run, _warn_of_device, order))
+
+    def _listing(self, fitted: Fitted, opened: Outlook, listed: Sequence[Grounds]) -> pd.DataFrame:
+        dataset = self.run.dataset
+        reasons = pd.DataFrame([grounds_json(dataset, each) for each in listed], columns=["background", "evidence"])
+        table = forecasts_table(dataset, listed, opened).join(reasons)
+        table.attrs |= terms_json(fitted, dataset, opened.window)
+        _warn([] if fitted.checked else [table.attrs["record"]])
+        return table
 
     @property
     def _predictor(self) -> Predictor:

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,6 +11,10 @@ from ..data.reading import UpdateReport
 from ..errors import ChronopathError
 from .loading import open_data, print_reading, reads_a_file
 from .output import Data, Json, RunName, cell, print_json
+
+if TYPE_CHECKING:
+    from ..runs.run import Run
+    from ..storage import JsonObject
 
 commands = typer.Typer()
 NewDevice = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. Default: the run's own.")]
@@ -88,11 +92,25 @@ def update(
     if len(addition.facts) or fill or found.status() != "finished":
         carry_out(found, Order(addition, fill, device))
     outcome = update_outcome(found, addition)
+    fared, sentence = _last_outlook(found) if outcome["snapshot"] else (None, "")
     if json:
-        print_json(results_of(found).to_json(detailed=True) | {"update": outcome})
+        print_json(results_of(found).to_json(detailed=True) | {"update": outcome, "last_outlook": fared})
     elif len(addition.facts) or fill:
         _print_update(outcome)
+        print(sentence, end="\n" * bool(sentence))
         report(found, json)
+
+
+def _last_outlook(run: "Run") -> "tuple[JsonObject | None, str]":
+    """How the outlook that stood before the update has fared, as JSON and in words."""
+    if not (horizons := run.horizons(run.learned() - 2)):
+        return None, ""
+    from ..report.outlook import follow_up_json
+    from ..report.outlook_words import follow_up_words
+    from ..tasks.outlook.stored import last_outlook
+
+    fared = last_outlook(run, horizons[0])
+    return (follow_up_json(run.dataset, fared), follow_up_words(run.dataset, fared)) if fared else (None, "")
 
 
 def _print_update(outcome: UpdateReport) -> None:

@@ -10,12 +10,14 @@ import numpy as np
 
 from ..errors import NewerFormatError
 from ..graph.clock import Clock
-from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask, as_edges
+from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Fact, Ints, Mask, as_edges
 from ..graph.names import Groups, Names, groups_of
 from ..graph.view import View
 from ..storage import FORMAT_VERSION, JsonObject, load_arrays, pack_json, save_arrays, unpack_json
 from .reading import Reading
 from .splits import TEST, TRAIN, Protocol, Split, split_snapshots
+
+NamedFact = tuple[str, str, str, object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +151,12 @@ class Dataset:
 
     def label(self, time: int) -> str | int | None:
         return self.clock.label(time) if self.clock else None
+
+    def find_fact(self, subject: str, relation: str, object: str, time: object) -> Fact:
+        """From names and a date. It need not be one of the data set's."""
+        assert self.clock
+        ends = [self.entities.find(name, "entity") for name in (subject, object)]
+        return Fact(ends[0], self.relations.find(relation, "relation"), ends[1], self.clock.parse(time))
 
     def fingerprint(self, format: int = FORMAT_VERSION) -> str:
         """Of all that decides a result. Format 1 left out the groups; data without any keeps its fingerprint."""

@@ -1,4 +1,4 @@
-"""What can be asked of a finished run: to learn new facts, to take them back, or to fill its matrix."""
+"""What can be asked of a finished run: to learn new facts, to take them back, to fill its matrix, or an outlook."""
 
 import shutil
 import time
@@ -13,7 +13,7 @@ from ..failures import explained
 from ..runs.events import append_event
 from ..runs.library import save_config
 from ..runs.run import ACTIVE, Run
-from ..storage import move
+from ..storage import move, write_atomically
 
 if TYPE_CHECKING:
     from ..data.importing.log import Source
@@ -44,10 +44,11 @@ class Order:
     addition: Addition | None = None
     fill: bool = False  # score the older cells that updates leave empty
     device: str | None = None  # from now on
+    outlook: int | None = None  # a horizon to fit
 
     def place(self, run: Run) -> None:
         """Only while no worker can start."""
-        if self.addition or self.fill:
+        if self.addition or self.fill or self.outlook:
             _require_learned(run)
         if self.addition:
             _require_none_pending(run)
@@ -59,6 +60,8 @@ class Order:
             resolve_device(self.device)
             run.config.device = self.device
             save_config(run, run.config)
+        if self.outlook:
+            write_atomically(run.horizon_file, str(self.outlook).encode())
         with explained("Nothing was added", "add them again"):
             if self.fill:
                 run.fill_file.touch()

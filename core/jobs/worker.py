@@ -6,6 +6,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -22,7 +23,11 @@ from ..storage import COMMAND, FORMAT_VERSION, IMPORT_ROOT, home
 from ..tasks.registry import task_of
 from .orders import Order, take_back
 
+if TYPE_CHECKING:
+    import torch
+
 _MOST_THREADS = 8
+_REFRESHED = 3  # horizons; others are fitted again when they are next asked for
 # On Windows: a console of its own, so that it outlives the app's, but a hidden one.
 _NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
@@ -94,23 +99,33 @@ def work(run: Run, listener: Listener | None = None, queue: bool = True, order: 
     with explained(), _sole_writer(run):
         if order:
             order.place(run)
+        whole = run.wants_only_an_outlook()
+
+        def end(kind: str, **details: str) -> None:
+            reporter.log("finished" if whole else kind, learned=run.learned(), **details)
+
         try:
             with explained(then="resume"), _turn(reporter) if queue else nullcontext():
                 reporter.log("started")
                 with watching_compilation(reporter.compiling):
-                    _learn(run, reporter)
-            reporter.log("finished", learned=run.learned())
+                    device, updated = _prepare(run, reporter), run.update_file.exists()
+                    if not whole:
+                        task_of(run).learn(device, reporter)
+                    whole = True
+                    _fit_outlooks(run, updated, device, reporter)
+            end("finished")
         except Stopped:
-            reporter.log("stopped")
+            end("stopped")
         except KeyboardInterrupt:
-            reporter.log("stopped")
+            end("stopped")
             raise
         except Exception as error:
             with suppress(OSError):  # an order stays, for `resume` to finish or `undo` to discard
-                reporter.log("failed", message=str(error) or type(error).__name__)
+                end("failed", message=str(error) or type(error).__name__)
             raise
         finally:
-            run.stop_file.unlink(missing_ok=True)
+            for signal in (run.stop_file, run.horizon_file):
+                signal.unlink(missing_ok=True)
 
 
 def finish(run: Run, listener: Listener | None = None, order: Order | None = None) -> None:
@@ -130,7 +145,7 @@ def undo(run: Run) -> Addition:
             return take_back(run)
 
 
-def _learn(run: Run, reporter: Reporter) -> None:
+def _prepare(run: Run, reporter: Reporter) -> "torch.device":
     from ..models.device import resolve_device  # loads torch, which the app does not need in order to launch a run
 
     device, note = resolve_device(run.config.device)
@@ -139,7 +154,18 @@ def _learn(run: Run, reporter: Reporter) -> None:
         _ = run.dataset  # checked against the old fingerprint
         run.config.format, run.config.data_hash = FORMAT_VERSION, Dataset.load(run.data_file).fingerprint()
         save_config(run, run.config)
-    task_of(run).learn(device, reporter)
+    return device
+
+
+def _fit_outlooks(run: Run, updated: bool, device: "torch.device", reporter: Reporter) -> None:
+    """The one that was asked for, and after an update the latest few that stood before it."""
+    asked = [int(run.horizon_file.read_bytes())] if run.horizon_file.exists() else []
+    standing = run.horizons(run.learned() - 2)[:_REFRESHED] if updated else []
+    for horizon in reversed(asked + standing):
+        if not run.outlook_file(run.learned() - 1, horizon).exists():
+            from ..tasks.outlook.stored import fit_and_keep  # most runs never need the rate model
+
+            fit_and_keep(run, horizon, device, reporter)
 
 
 def _busy(run: Run) -> ChronopathError:

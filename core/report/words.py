@@ -17,6 +17,7 @@ _TERMS = {
     "fact_map": "fact MAP",
     "link_mrr": "link MRR",
     "link_hits10": "link Hits@10",
+    "brier_skill": "Brier skill",
 }
 
 

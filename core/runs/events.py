@@ -11,10 +11,10 @@ UNDOING = ("undone", "abandoned")  # format 1 logged the second when an update f
 class Event(TypedDict, total=False):
     """Each comment names the kinds that have the key. An epoch, a cell, a phase and a task also hold their figures."""
 
-    kind: str  # also queued, started and stopped
+    kind: str  # also queued, started, outlook and stopped
     time: float
     words: str  # any that is worth a line where there is no progress bar
-    message: str  # failed
+    message: str  # failed; finished, if only an outlook failed
     note: str  # queued; device, if `auto` passed over a GPU
     learned: int  # finished, undone: the number of snapshots
     stage: str  # progress

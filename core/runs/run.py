@@ -38,6 +38,7 @@ class Run:
         self.stop_file = self.folder / "stop"
         self.update_file = self.folder / "update.safetensors"  # facts that wait to be learned
         self.fill_file = self.folder / "fill"
+        self.horizon_file = self.folder / "horizon"  # that of an outlook which has been asked for
         self.log_file = self.folder / "worker.log"  # what a detached worker prints
         self.draft_folder = self.folder / "snapshots" / "draft"
         self._loaded: tuple[list[tuple[int, int]], Dataset] | None = None  # with the stamps of its updates
@@ -52,7 +53,7 @@ class Run:
     @property
     def files(self) -> list[Path]:
         """All that may lie beside the snapshots. The config comes last, as deleting it ends the run."""
-        signals = self.lock_file, self.launch_file, self.stop_file, self.update_file, self.fill_file
+        signals = self.lock_file, self.launch_file, self.stop_file, self.update_file, self.fill_file, self.horizon_file
         return [*signals, self.log_file, self.data_file, self.events_file, self.config_file]
 
     @cached_property
@@ -104,6 +105,14 @@ class Run:
         """The checkpoint that has learned the held-out facts too. Only a user's data has one, where it ended."""
         return self.snapshot_folder(snapshot) / "final.safetensors"
 
+    def outlook_file(self, snapshot: int, horizon: int) -> Path:
+        return self.snapshot_folder(snapshot) / f"outlook-{horizon}.safetensors"
+
+    def horizons(self, snapshot: int) -> list[int]:
+        """Those for which an outlook was fitted on the facts up to that snapshot, the latest fitted first."""
+        files = sorted(self.snapshot_folder(snapshot).glob("outlook-*.safetensors"), key=os.path.getmtime, reverse=True)
+        return [int(file.stem.removeprefix("outlook-")) for file in files]
+
     def learned(self) -> int:
         """How many snapshots have a checkpoint."""
         return next(snapshot for snapshot in count() if not self.snapshot_folder(snapshot).is_dir())
@@ -138,6 +147,8 @@ class Run:
             return "queued" if last.get("kind") == "queued" else "running"
         if (kind := last.get("kind")) in ("finished", *UNDOING):
             return "interrupted" if self.has_order() or self.learned() < last.get("learned", 0) else "finished"
+        if self.wants_only_an_outlook():
+            return "finished"
         return "stopped" if kind == "stopped" else "failed" if kind == "failed" else "interrupted"
 
     def pending(self) -> Addition | None:
@@ -149,6 +160,10 @@ class Run:
     def has_order(self) -> bool:
         """Whether an update, or the filling of the matrix, has been asked for and is not done."""
         return self.update_file.exists() or self.fill_file.exists()
+
+    def wants_only_an_outlook(self) -> bool:
+        """Such work leaves a run finished, however it ends."""
+        return self.horizon_file.exists() and not self.has_order()
 
     def problem(self) -> str | None:
         """Why the latest work failed, if it did."""

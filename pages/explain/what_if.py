@@ -95,7 +95,7 @@ def _adding(scene: Scene) -> None:
         adding = st.button("Add", icon=":material/add:")
     if adding:
         with problems_shown():
-            fact = scene.source.predictor.fact(draft["subject"], draft["relation"], draft["object"], time)
+            fact = scene.source.predictor.dataset.find_fact(draft["subject"], draft["relation"], draft["object"], time)
             if fact.time > latest:
                 raise ChronopathError(f"This query sees nothing after {when(dataset, latest)}. Give an earlier time.")
             if view.row_of(fact) is not None or fact in scene.added:

@@ -11,8 +11,6 @@ from ...rules.rule import Rule
 from ...storage import JsonObject
 from .terms import Record
 
-NamedFact = tuple[str, str, str, object]
-
 
 @dataclass(frozen=True)
 class Reason:

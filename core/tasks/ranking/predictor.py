@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ...data.dataset import NamedFact
 from ...data.splits import TRAIN
 from ...errors import ChronopathError
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Edges, Fact, Query, as_edges
@@ -21,7 +22,7 @@ from ...models.reasoner import Reasoner
 from ...rules.census import Census
 from ...rules.rule import Body, Rule, body_of
 from ...runs.run import Run
-from .prediction import Answer, NamedFact, Prediction, Reason, named_fact
+from .prediction import Answer, Prediction, Reason, named_fact
 from .teaching import load_model
 from .terms import Record, condition_of, tally_tests
 
@@ -55,10 +56,6 @@ class Predictor:
         directed = 2 * self.dataset.relations.find(relation, "relation") + (subject is None)
         return Query(entity, directed, self.dataset.next_time if time is None else self.clock.parse(time))
 
-    def fact(self, subject: str, relation: str, object: str, time: object) -> Fact:
-        ends = [self.dataset.entities.find(name, "entity") for name in (subject, object)]
-        return Fact(ends[0], self.dataset.relations.find(relation, "relation"), ends[1], self.clock.parse(time))
-
     def ask(
         self,
         query: Query,
@@ -70,7 +67,7 @@ class Predictor:
     ) -> Prediction:
         """`predict`, with entities and facts given by name."""
         entities = [self.dataset.entities.find(name, "entity") for name in explain or ()]
-        off, on = ([self.fact(*fact) for fact in facts or ()] for facts in (without, added))
+        off, on = ([self.dataset.find_fact(*fact) for fact in facts or ()] for facts in (without, added))
         return self.predict(query, top, explain=entities, without=off, added=on, snapshot=snapshot)
 
     def view(self, time: int) -> View:
