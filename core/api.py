@@ -36,7 +36,10 @@ from .report.outlook import (
     require_forecast,
     terms_json,
 )
+from .report.outlook_words import asked_words
 from .report.pictures.explanation import prediction_graph, timeline_chart
+from .report.pictures.outlook import calibration_chart
+from .report.pictures.outlook_page import outlook_page
 from .report.pictures.page import explanation_page
 from .report.pictures.training import curve_chart, matrix_chart, run_transfer
 from .report.rulebook import rules_table
@@ -265,6 +268,27 @@ class RankingModel(Model):
         opened = open_outlook(require_forecast(fitted, dataset), dataset, origin, without, added)
         return self._listing(fitted, opened, ask(opened, dataset, subject, relation, object, top, new))
 
+    def outlook_page(
+        self,
+        horizon: str | int | None = None,
+        *,
+        subject: str | None = None,
+        relation: str | None = None,
+        object: str | None = None,
+        top: int = 20,
+        new: bool = False,
+        origin: object = None,
+        without: Sequence[NamedFact] = (),
+        added: Sequence[NamedFact] = (),
+    ) -> str:
+        """That list, its reasons and its track record, as HTML that works offline."""
+        fitted, dataset = self._fitted(horizon), self.run.dataset
+        opened = open_outlook(require_forecast(fitted, dataset), dataset, origin, without, added)
+        listed = ask(opened, dataset, subject, relation, object, top, new)
+        return outlook_page(
+            dataset, fitted, opened, listed, asked_words(subject, relation, object, new, without, added)
+        )
+
     def backtest(self, horizon: str | int | None = None) -> JsonObject:
         """The outlook's scores on past windows, as `backtest --json` prints them."""
         return backtest_json(self.run.dataset, require_backtest(self._fitted(horizon), self.run.dataset))
@@ -280,6 +304,10 @@ class RankingModel(Model):
             "last_outlook": fared and follow_up_json(dataset, fared),
         }
         return table
+
+    def calibration_chart(self, horizon: str | int | None = None) -> go.Figure:
+        """The chances that the outlook gave in past windows, against the share of those facts that happened."""
+        return calibration_chart(require_backtest(self._fitted(horizon), self.run.dataset).scores.calibration)
 
     def curve_chart(self, figure: str = "valid_mrr") -> go.Figure:
         """Validation MRR, or one of the model's own figures, such as `reward` or `loss`."""

@@ -1,10 +1,12 @@
 """The commands that say what is likely to happen, how far to trust that, and what was surprising."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import ChronopathError
 from .output import Json, RunName, With, Without, print_frame, print_json
 
 if TYPE_CHECKING:
@@ -34,17 +36,27 @@ def outlook(
     origin: Origin = None,
     without: Without = None,
     added: With = None,
+    page: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the list, its reasons and its record as HTML.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """List the facts that are likeliest to happen within a horizon, with the evidence for each."""
     from ..report.outlook import grounds_json, require_forecast, terms_json
-    from ..report.outlook_words import record_words, window_words
+    from ..report.outlook_words import asked_words, record_words, window_words
     from ..tasks.outlook.asking import ask, open_outlook
 
+    if page and page.exists():
+        raise ChronopathError(f"{page} already exists. Give another file to --page.")
     found, fitted = _fitted(run, horizon)
     dataset = found.dataset
     opened = open_outlook(require_forecast(fitted, dataset), dataset, origin, without, added)
     listed = ask(opened, dataset, subject, relation, object, top, new)
+    if page:
+        from ..report.pictures.outlook_page import outlook_page
+
+        notes = asked_words(subject, relation, object, new, without or (), added or ())
+        _write_new(page, outlook_page(dataset, fitted, opened, listed, notes))
     if json:
         facts = [grounds_json(dataset, each) for each in listed]
         print_json(terms_json(fitted, dataset, opened.window) | {"facts": facts})
@@ -52,6 +64,8 @@ def outlook(
     print(f"The chance that each fact occurs at least once in {window_words(dataset, opened.window)}.")
     print(record_words(dataset, fitted))
     _print_facts(dataset, listed, fitted.checked)
+    if page:
+        print(f"\nWrote {page}.")
 
 
 @commands.command()
@@ -111,11 +125,17 @@ def _fitted(name: str, horizon: str | None) -> "tuple[Run, Fitted]":
     return (run := find_run(name)), fitted_outlook(run, horizon, carry_out)
 
 
+def _write_new(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
+
+
 def _print_facts(
     dataset: "Dataset", listed: "Sequence[Grounds]", checked: bool = True, most_evidence: int = _SHOWN_EVIDENCE
 ) -> None:
-    from ..report.outlook_words import chance_words, forecast_words, ground_words
-    from ..report.words import percent
+    from ..report.outlook_words import forecast_words, ground_words
+    from ..report.words import chance_words, percent
 
     if not listed:
         print("There is no such fact to list.")
@@ -124,7 +144,8 @@ def _print_facts(
         marks = ["unchecked"] * (not checked) + ["new"] * (not forecast.seen_before)
         marks += [] if forecast.happened is None else ["happened" if forecast.happened else "did not happen"]
         print(
-            f"{chance_words(forecast.probability):>6} {forecast_words(dataset, forecast)}", *(f"[{each}]" for each in marks)
+            f"{chance_words(forecast.probability):>6} {forecast_words(dataset, forecast)}",
+            *(f"[{each}]" for each in marks),
         )
         for ground in grounds.evidence[:most_evidence]:
             if ground.share >= _LEAST_SHARE:

@@ -14,9 +14,25 @@ from ..tasks.outlook.outlook import FollowUp, Outlook
 from ..tasks.outlook.scores import Band, ListScores
 from ..tasks.outlook.windows import TooShort, Window
 from ..tasks.ranking.prediction import named_fact
-from .outlook_words import band_words, reason_words, record_words, too_short_words
+from .outlook_words import (
+    BACKGROUND,
+    band_words,
+    forecast_words,
+    ground_words,
+    reason_words,
+    record_words,
+    too_short_words,
+    window_words,
+)
+from .words import counted, percent
 
 FIGURES = ("average_precision", "precision_at_100", "brier_skill", "calibration_error")
+_MEANINGS = (
+    "Top 100 that happened\nThe share of each window's likeliest 100 facts that came true. Higher is better.",
+    "Average precision\nIt is 1 if all that happened heads the list, and near 0 for a list in random order.",
+    "Brier skill\nIt is 1 for perfect chances, and 0 for saying that nothing will happen.",
+    "Calibration error\nThe usual gap between a chance of 5% or more and the share that happened. Lower is better.",
+)
 
 
 def require_backtest(fitted: Fitted, dataset: Dataset) -> Backtest:
@@ -89,6 +105,51 @@ def forecasts_table(dataset: Dataset, listed: Sequence[Grounds], outlook: Outloo
     return table if outlook.checked else table.rename(columns={"probability": "unchecked_probability"})
 
 
+def chances_table(dataset: Dataset, listed: Sequence[Forecast], checked: bool) -> pd.DataFrame:
+    """For reading. It says what happened once that is known of any."""
+    table = pd.DataFrame(
+        {"fact": [forecast_words(dataset, each) + " · new" * (not each.seen_before) for each in listed]}
+    )
+    table["chance" if checked else "unchecked chance"] = [each.probability for each in listed]
+    happened = [each.happened for each in listed]
+    return table.assign(happened=happened) if any(each is not None for each in happened) else table
+
+
+def shares_table(dataset: Dataset, grounds: Grounds, most: int | None = None) -> pd.DataFrame:
+    """The `most` weightiest pieces of evidence, the rest as one, and the background. The shares add up to 1."""
+    shown = grounds.evidence[:most]
+    rows = [(each.share, ground_words(dataset, each)) for each in shown]
+    if rest := grounds.evidence[len(shown) :]:
+        rows.append((sum(each.share for each in rest), f"{counted(len(rest), 'smaller piece')} of evidence"))
+    rows.append((grounds.background, f"The background: {BACKGROUND.lower()}"))
+    return pd.DataFrame(rows, columns=["its share", "evidence"])
+
+
+def measures_table(backtest: Backtest) -> pd.DataFrame:
+    """The outlook beside the baseline, with what each score means."""
+
+    def cells(scores: ListScores) -> list[str]:
+        others = scores.average_precision, scores.brier_skill, scores.calibration_error
+        return [_share(scores.precision_at_100), *("–" if each is None else f"{each:z.3f}" for each in others)]
+
+    return pd.DataFrame({"score": _MEANINGS, "outlook": cells(backtest.scores), "baseline": cells(backtest.baseline)})
+
+
+def past_table(dataset: Dataset, backtest: Backtest) -> pd.DataFrame:
+    """`windows_table`, for reading."""
+    return pd.DataFrame(
+        {
+            "window": window_words(dataset, each.window),
+            "facts that happened": each.happened,
+            "top 100 that happened": _share(each.scores.precision_at_100),
+            "the baseline's top 100": _share(each.baseline.precision_at_100),
+            "average precision": each.scores.average_precision,
+            "the baseline's precision": each.baseline.average_precision,
+        }
+        for each in backtest.windows
+    )
+
+
 def record_table(backtest: Backtest) -> pd.DataFrame:
     lists = {
         "the outlook": backtest.scores,
@@ -113,7 +174,11 @@ def windows_table(dataset: Dataset, backtest: Backtest) -> pd.DataFrame:
 
 def calibration_table(bands: Sequence[Band]) -> pd.DataFrame:
     rows = [(band_words(each), each.count, each.stated, each.observed) for each in bands]
-    return pd.DataFrame(rows, columns=["given", "facts", "stated", "observed"])
+    return pd.DataFrame(rows, columns=["band", "facts", "chance given", "share that happened"])
+
+
+def _share(share: float | None) -> str:
+    return "–" if share is None else percent(share)
 
 
 def _figures(scores: ListScores) -> dict[str, float | None]:

@@ -1,19 +1,17 @@
 """An outlook, its evidence and its record in plain words."""
 
-from ..data.dataset import Dataset
-from ..tasks.outlook.fitted import Fitted
+from collections.abc import Iterable, Sequence
+
+from ..data.dataset import Dataset, NamedFact
+from ..tasks.outlook.fitted import Backtest, Fitted
 from ..tasks.outlook.forecasts import Forecast, Ground, Grounds
-from ..tasks.outlook.outlook import FollowUp, Surprises
+from ..tasks.outlook.outlook import FollowUp, Outlook, Surprises
 from ..tasks.outlook.scores import Band
 from ..tasks.outlook.windows import TooShort, Window, clock_of
-from .words import clause, counted, fact_words, percent, when
+from .words import chance_words, clause, counted, fact_words, percent, when
 
 _TELLING = 20  # facts, in a band whose record is worth a sentence
-
-
-def chance_words(probability: float) -> str:
-    """Nothing that has yet to happen is certain."""
-    return ">99%" if probability > 0.99 else percent(probability)
+BACKGROUND = "How busy the two are, and what each usually does"
 
 
 def window_words(dataset: Dataset, window: Window) -> str:
@@ -26,6 +24,48 @@ def forecast_words(dataset: Dataset, forecast: Forecast) -> str:
     return clause(dataset.entities[subject], dataset.relations[relation], dataset.entities[object_])
 
 
+def terms_words(dataset: Dataset, outlook: Outlook, listed: Sequence[Forecast]) -> str:
+    """What the figures of a list mean."""
+    window = window_words(dataset, outlook.window)
+    new = " “New” had never happened before." * any(not each.seen_before for each in listed)
+    if not outlook.closed:
+        return f"The chance that each happens at least once in {window}.{new}"
+    right, expected = sum(bool(each.happened) for each in listed), sum(each.probability for each in listed)
+    return f"Forecast for {window}, from earlier facts alone. {right} of {len(listed)} happened; it expected {expected:.1f}.{new}"
+
+
+def asked_words(
+    subject: str | None,
+    relation: str | None,
+    object: str | None,
+    new: bool,
+    without: Iterable[NamedFact],
+    added: Iterable[NamedFact],
+) -> list[str]:
+    """What makes a list other than the outlook's own."""
+    parts = {"subject": subject, "relation": relation, "object": object}
+    only = [f"whose {part} is {name}" for part, name in parts.items() if name] + ["that never happened before"] * new
+    changes = [(fact, "had not happened") for fact in without] + [(fact, "had happened") for fact in added]
+    what_ifs = [
+        f"What if: it supposes that {clause(s, r, o)} ({time}) {change}." for (s, r, o, time), change in changes
+    ]
+    return [f"Only facts {' and '.join(only)}."] * bool(only) + what_ifs
+
+
+def outcome_words(dataset: Dataset, forecast: Forecast, checked: bool, before: float | None = None) -> str:
+    """One forecast, with its chance `before` a what-if, and what came of it."""
+    chance = chance_words(forecast.probability) + " (unchecked)" * (not checked)
+    chance += "" if before is None else f" with the what-if, {chance_words(before)} without"
+    outcome = {None: "", True: " It happened.", False: " It did not happen."}[forecast.happened]
+    return f"{forecast_words(dataset, forecast)}: {chance}.{outcome}"
+
+
+def groups_words(dataset: Dataset) -> str:
+    if dataset.group_labels or dataset.regrouped:
+        return "Groups are those that the data gives."
+    return "Groups are read from names: “Police (Kenya)” would be in the group of “Kenya”."
+
+
 def ground_words(dataset: Dataset, ground: Ground) -> str:
     latest = fact_words(dataset, ground.facts[0])
     if ground.kind == "link":
@@ -33,18 +73,60 @@ def ground_words(dataset: Dataset, ground: Ground) -> str:
     if ground.through is not None:
         other_hop = fact_words(dataset, ground.facts[1])
         return f"Both have dealt with {dataset.entities[ground.through]}: {latest}; {other_hop}"
-    return f"{counted(ground.count, 'other fact')} between their groups, the latest being {latest}"
+    return f"{counted(ground.count, 'other fact')} between members of their groups, the latest being {latest}"
 
 
 def reason_words(dataset: Dataset, grounds: Grounds) -> str:
     """The largest share, which may be the background."""
     if grounds.evidence and grounds.evidence[0].share >= grounds.background:
         return ground_words(dataset, grounds.evidence[0])
-    return "How busy the two are, and what each usually does"
+    return BACKGROUND
 
 
 def band_words(band: Band) -> str:
     return f"{band.low * 100:.0f} to {band.high:.0%}"
+
+
+def band_outcome_words(band: Band) -> str:
+    return f"Of {counted(band.count, 'fact')} given {band_words(band)}, {percent(band.observed)} happened."
+
+
+def calibration_words(bands: Sequence[Band]) -> str:
+    few = f" A dot of fewer than {_TELLING} facts says little." * any(band.count < _TELLING for band in bands)
+    return (
+        "Each dot holds the facts that were given about the same chance; a larger dot holds more. On the dashed line, "
+        f"they happened as often as it said. Below it, it promised too much.{few}"
+    )
+
+
+def verdict_words(backtest: Backtest) -> str:
+    """By average precision, in the windows where something happened."""
+    pairs = [(each.scores.average_precision, each.baseline.average_precision) for each in backtest.windows]
+    wins = [ours > theirs for ours, theirs in pairs if ours is not None and theirs is not None]
+    if not wins:
+        return "Nothing happened in the past windows"
+    return f"Its list beat the baseline's in {sum(wins)} of {counted(len(wins), 'window')}"
+
+
+def backtest_words(dataset: Dataset, backtest: Backtest) -> str:
+    period = window_words(dataset, Window(backtest.windows[0].window.origin, backtest.windows[-1].window.until))
+    return (
+        f"The past from {period} was cut into windows. Each was forecast from earlier facts alone, and compared with "
+        "what happened. The baseline is a simple rule: what has happened often and lately will happen again. Lists "
+        "are judged by average precision, and each score is a mean over the windows."
+    )
+
+
+def never_linked_words(backtest: Backtest) -> str:
+    strangers = sum(each.never_linked_happened for each in backtest.windows)
+    happened, right = sum(each.happened for each in backtest.windows), backtest.never_linked.precision_at_100
+    if not strangers:
+        return "Every fact in these windows was between two who had been linked before."
+    return (
+        f"Of the {counted(happened, 'fact')} that happened, {strangers:,} ({percent(strangers / happened)}) joined two "
+        "whom no earlier fact had linked. The baseline cannot foresee those. "
+        + (f"Of the outlook's top 100 for such pairs, {percent(right)} happened." if right is not None else "")
+    )
 
 
 def record_words(dataset: Dataset, fitted: Fitted) -> str:

@@ -14,14 +14,15 @@ from ..storage import JsonObject
 from ..tasks.ranking.prediction import Answer, Prediction, named_fact
 from ..tasks.task import Results
 from .rule_sentences import rule_words
-from .words import chain_words, fact_words, path_words, percent, rank_words, term
+from .words import chain_words, chance_words, fact_words, path_words, percent, rank_words, term
 
 _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
-_YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere")
-_SHARES = ("probability", "background", "before", "now")
+_YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere", "happened")
+_SHARES = ("probability", "background", "before", "now", "its share", "chance given", "share that happened")
+_CHANCES = ("chance", "unchecked chance", "chance before")
 _CONFIDENCES = ("confidence", "support", "lowest", "highest", "earlier", "later", "planted", "mined", "λ")
-_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "mined")
+_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "mined", "chance", "its share")
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
 
 
@@ -52,6 +53,8 @@ def table_data(table: pd.DataFrame) -> JsonObject:
         if isinstance(value, float):
             if column.startswith("rank"):
                 return rank_words(value)
+            if column in _CHANCES:
+                return chance_words(value)
             return percent(value) if column in _SHARES else f"{value:.{2 if column in _CONFIDENCES else 3}f}"
         return f"{value:,}" if isinstance(value, int) and column not in _UNGROUPED else str(value)
 

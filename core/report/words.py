@@ -33,6 +33,13 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 0.9995 else f"{share:.0%}"
 
 
+def chance_words(probability: float) -> str:
+    """Nothing that has yet to happen is certain, and odds tell small chances apart."""
+    if probability < 0.001:
+        return f"1 in {float(f'{1 / probability:.2g}'):,.0f}" if probability > 1e-6 else "<1 in a million"
+    return ">99%" if probability > 0.99 else percent(probability)
+
+
 def rank_words(rank: float) -> str:
     """Ties share their mean rank, so it may end in a half."""
     return f"{rank:,.1f}".removesuffix(".0")

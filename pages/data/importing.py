@@ -53,8 +53,12 @@ def _preview(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", dataset.name, width=280)
         usable = not dataset.shortage()
-        training = st.button("Import and train", type="primary", icon=":material/play_arrow:", disabled=not usable)
+        to_outlook = url.text("import") == "outlook" and dataset.clock is not None
+        label = "Import and see the outlook" if to_outlook else "Import and train"
+        training = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not usable)
         keeping = st.button("Import only")
+    if url.text("import") == "outlook" and not to_outlook:
+        say("An outlook needs dates, and none were found. If the file has them, name their column above.", "note")
     left, right = st.columns(2, gap="medium")
     with left:
         size = f"{counted(len(dataset.facts), 'fact')}; entities: {len(dataset.entities):,}"
@@ -67,6 +71,6 @@ def _preview(dataset: Dataset) -> None:
         name = store_dataset(dataset, name.strip() or None)
         st.session_state["import kept"].clear()
         if training:
-            url.go("train", data=name, run=start(dataset_named(name)).name)
+            url.go("outlook" if to_outlook else "train", data=name, run=start(dataset_named(name)).name)
         url.keep_only(data=name)
         st.rerun()

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakSet
@@ -22,6 +22,8 @@ from ..explain.starters import Starter, starting_queries
 if TYPE_CHECKING:
     from core.tasks.pairs.explorer import Explorer
     from core.tasks.ranking.predictor import Predictor
+
+    from ..outlook.kept import Outlooks
 
 _EVERY_OPENED: "WeakSet[Opened]" = WeakSet()
 
@@ -56,6 +58,14 @@ class Opened:
     @cached_property
     def explore(self) -> Callable[[Fact], Findings]:
         return lru_cache(16)(self.explorer.explore)
+
+    @cached_property
+    def outlooks(self) -> Callable[[int], "Outlooks"]:
+        """By horizon, once it is fitted."""
+        from ..outlook.kept import Outlooks  # loads torch
+
+        _forget_libraries()
+        return lru_cache(2)(partial(Outlooks, self.run))
 
     @cached_property
     def starters(self) -> dict[str, list[Starter]]:
@@ -95,7 +105,7 @@ def close_all() -> None:
     Tabs' callbacks still hold the objects, so each is emptied, and works things out again if it is asked.
     """
     for each in list(_EVERY_OPENED):
-        for name in ("predictor", "predict", "census"):
+        for name in ("predictor", "predict", "census", "outlooks"):
             vars(each).pop(name, None)
     gc.collect()
 

@@ -17,6 +17,7 @@ _SCREENS = {
     "start": "home",
     "data": "database",
     "train": "model_training",
+    "outlook": "event_upcoming",
     "explain": "conversion_path",
     "paths": "route",
     "rules": "rule",

@@ -10,6 +10,7 @@ from pages.shared import url
 from pages.shared.text import hint, say
 
 QUESTIONS = {
+    "outlook": ("What is likely to happen?", "The likeliest facts of the coming days, why, and how far to trust that."),
     "explain": ("Why this answer?", "Ask who will do what to whom, and see the dated paths behind each answer."),
     "rules": ("What has it learned?", "Patterns in plain sentences, how often they hold, and how that drifts."),
     "compare": ("Which is better, and where?", "Runs side by side, beside a simple baseline."),
@@ -17,6 +18,7 @@ QUESTIONS = {
     "train": ("How is it learning?", "Train a model and watch it, snapshot by snapshot."),
     "learn": ("How does it work?", "A ten-minute lesson, with something to try at each step."),
 }
+OWN_FILE = "Bring your own event log, and see what is likely next"
 STORY = (
     "From the demo: Hazelgate raids Nettlevale, and five days later Nettleford vows to defend it. Whom will "
     "Nettleford boycott? The path points to Hazelgate, and that is what happens."
@@ -38,8 +40,10 @@ with words:
     st.space("small")
 
 if any(home().glob("runs/*/config.json")):
+    with words:
+        url.link("data", OWN_FILE, "upload", **{"import": "outlook"})
     st.space("small")
-    cells = [cell for _ in range(2) for cell in st.columns(3, border=True)]
+    cells = [cell for across in (3, 4) for cell in st.columns(across, border=True)]
     for cell, (screen, (question, about)) in zip(cells, QUESTIONS.items(), strict=True):
         with cell:
             url.link(screen, f"**{question}**")
@@ -51,4 +55,4 @@ else:
 
             start_demo()
         hint("The demo is a small invented world. It needs no download and trains in about half a minute.")
-        url.link("data", "Or bring your own event log", **{"import": "file"})
+        url.link("data", OWN_FILE, "upload", **{"import": "outlook"})

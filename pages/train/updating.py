@@ -9,6 +9,7 @@ from core.report.words import counted
 from core.runs.run import ACTIVE, Run
 from core.tasks.ranking.results import RankingResults
 
+from ..outlook.fitting import horizon_text
 from ..shared import url
 from ..shared.components import table
 from ..shared.opened import close_all
@@ -64,6 +65,9 @@ def _earlier_updates(run: Run) -> None:
         for each in updates
     ]
     table(pd.DataFrame(rows), "updates")
+    if horizons := run.horizons(run.learned() - 2):
+        horizon, view = horizon_text(run.dataset, horizons[0]), "Since the last outlook"
+        url.link("outlook", "See how the last outlook fared", run=run.name, horizon=horizon, view=view)
     with st.popover("Undo the latest update", icon=":material/undo:", key=f"undo {run.name} {run.learned()}"):
         facts = f"{counted(updates[-1]['facts'], 'fact')} from {updates[-1]['source']}"
         hint(f"The run loses {facts}, and is again as it was before. Your own file is not touched.")

@@ -17,6 +17,7 @@ from ..shared.runs import screen_for
 from ..shared.text import hint, problems_shown, say
 
 _WAITING = {"starting": "Starting", "queued": "Queued: it begins when the runs ahead of it have finished"}
+_NO_OUTLOOK = "The run is whole, but its outlook could not be fitted."
 _HALTED = {
     "stopped": "This run was stopped. It can go on from its last checkpoint.",
     "interrupted": "This run was interrupted: its worker is gone. It can go on from its last checkpoint.",
@@ -73,7 +74,8 @@ def _outcome(run: Run, status: Status, row: Any) -> None:
                 st.rerun()
     else:
         if problem := run.problem():
-            say(f"The latest update failed, and the run is as it was before. {problem}", "problem")
+            undone = "The latest update failed, and the run is as it was before."
+            say(f"{_NO_OUTLOOK if run.latest()['kind'] == 'finished' else undone} {problem}", "problem")
         with row:
             say(f"Finished: {run.config.model} on {run.config.data}, seed {run.config.seed}.")
             if st.button("See why it answers", type="primary", icon=":material/arrow_forward:"):
