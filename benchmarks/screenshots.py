@@ -3,7 +3,7 @@
     python -m benchmarks.screenshots [--home FOLDER] [NAME ...]
 
 It trains the runs that it shows, which takes a few minutes; with --home they are kept for next time.
-It needs `icews14` on disk, for Explain.
+It needs `icews14` on disk, for Outlook and Explain.
 """
 
 import argparse
@@ -63,6 +63,11 @@ def take_all(home: Path, names: Collection[str]) -> None:
             raise SystemExit(f"The first answer is now {first['answer']}, which is wrong. Choose another VISIT.")
         return tab.open("explain", run=run, **VISIT, **more)
 
+    def outlook(tab: Tab) -> None:
+        run = trained(home, "icews14", "pathsum")
+        open_run(home / "runs" / run).outlook()  # fits it
+        tab.open("outlook", run=run)
+
     def what_if(tab: Tab) -> None:
         tab.open("explain", run=demo(), view="What if").rows("switches").first.click()
 
@@ -76,6 +81,7 @@ def take_all(home: Path, names: Collection[str]) -> None:
         tab.rows("sample").first.wait_for()
 
     scenes: dict[str, Callable[[Tab], object]] = {
+        "outlook": outlook,
         "explain": visit,
         "network": lambda tab: visit(tab, view="Network"),
         "what-if": what_if,

@@ -263,7 +263,7 @@ class RankingModel(Model):
         without: Sequence[NamedFact] = (),
         added: Sequence[NamedFact] = (),
     ) -> pd.DataFrame:
-        """The facts likeliest to occur within `horizon`, such as "7d". `attrs` holds the window and the track record."""
+        """The facts likeliest to occur within `horizon`, such as "7d". `attrs` holds the window and the record."""
         fitted, dataset = self._fitted(horizon), self.run.dataset
         opened = open_outlook(require_forecast(fitted, dataset), dataset, origin, without, added)
         return self._listing(fitted, opened, ask(opened, dataset, subject, relation, object, top, new))
@@ -294,7 +294,7 @@ class RankingModel(Model):
         return backtest_json(self.run.dataset, require_backtest(self._fitted(horizon), self.run.dataset))
 
     def surprises(self, horizon: str | int | None = None, *, top: int = 20, origin: object = None) -> pd.DataFrame:
-        """Of the latest closed window: `top` facts that happened though unlikely, then `top` likely ones that did not."""
+        """Of the latest closed window: `top` unlikely facts that happened, then `top` likely ones that did not."""
         fitted, dataset = self._fitted(horizon), self.run.dataset
         opened = closed_outlook(fitted, require_backtest(fitted, dataset), dataset, origin)
         surprising, fared = opened.surprises(top), last_outlook(self.run, fitted.horizon)

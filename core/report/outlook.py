@@ -107,9 +107,9 @@ def forecasts_table(dataset: Dataset, listed: Sequence[Grounds], outlook: Outloo
 
 def chances_table(dataset: Dataset, listed: Sequence[Forecast], checked: bool) -> pd.DataFrame:
     """For reading. It says what happened once that is known of any."""
-    table = pd.DataFrame(
-        {"fact": [forecast_words(dataset, each) + " · new" * (not each.seen_before) for each in listed]}
-    )
+    table = pd.DataFrame({"fact": [forecast_words(dataset, each) for each in listed]})
+    if not all(each.seen_before for each in listed):
+        table["new"] = [not each.seen_before for each in listed]
     table["chance" if checked else "unchecked chance"] = [each.probability for each in listed]
     happened = [each.happened for each in listed]
     return table.assign(happened=happened) if any(each is not None for each in happened) else table
@@ -144,7 +144,7 @@ def past_table(dataset: Dataset, backtest: Backtest) -> pd.DataFrame:
             "top 100 that happened": _share(each.scores.precision_at_100),
             "the baseline's top 100": _share(each.baseline.precision_at_100),
             "average precision": each.scores.average_precision,
-            "the baseline's precision": each.baseline.average_precision,
+            "the baseline's average precision": each.baseline.average_precision,
         }
         for each in backtest.windows
     )

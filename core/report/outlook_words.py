@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..data.dataset import Dataset, NamedFact
+from ..graph.clock import SECONDS
 from ..tasks.outlook.fitted import Backtest, Fitted
 from ..tasks.outlook.forecasts import Forecast, Ground, Grounds
 from ..tasks.outlook.outlook import FollowUp, Outlook, Surprises
@@ -15,7 +16,9 @@ BACKGROUND = "How busy the two are, and what each usually does"
 
 
 def window_words(dataset: Dataset, window: Window) -> str:
-    first, last = when(dataset, window.origin + 1), when(dataset, window.until)
+    first, last = (when(dataset, time).replace("T", " ") for time in (window.origin + 1, window.until))
+    if clock_of(dataset).unit == "second" and window.until - window.origin >= SECONDS["hour"]:
+        first, last = first[: -len(":SS")], last[: -len(":SS")]
     return first if first == last else f"{first} to {last}"
 
 
@@ -24,14 +27,18 @@ def forecast_words(dataset: Dataset, forecast: Forecast) -> str:
     return clause(dataset.entities[subject], dataset.relations[relation], dataset.entities[object_])
 
 
-def terms_words(dataset: Dataset, outlook: Outlook, listed: Sequence[Forecast]) -> str:
+def coming_words(dataset: Dataset, fitted: Fitted) -> str:
+    end = max(fitted.issued)
+    return f"The window that follows the last fact is {window_words(dataset, Window(end, end + fitted.horizon))}."
+
+
+def terms_words(outlook: Outlook, listed: Sequence[Forecast]) -> str:
     """What the figures of a list mean."""
-    window = window_words(dataset, outlook.window)
-    new = " “New” had never happened before." * any(not each.seen_before for each in listed)
+    new = " A new fact had never happened before." * any(not each.seen_before for each in listed)
     if not outlook.closed:
-        return f"The chance that each happens at least once in {window}.{new}"
+        return f"The chance that each happens at least once in the window.{new}"
     right, expected = sum(bool(each.happened) for each in listed), sum(each.probability for each in listed)
-    return f"Forecast for {window}, from earlier facts alone. {right} of {len(listed)} happened; it expected {expected:.1f}.{new}"
+    return f"Forecast from earlier facts alone. {right} of {len(listed)} happened; it expected {expected:.1f}.{new}"
 
 
 def asked_words(
@@ -121,11 +128,11 @@ def never_linked_words(backtest: Backtest) -> str:
     strangers = sum(each.never_linked_happened for each in backtest.windows)
     happened, right = sum(each.happened for each in backtest.windows), backtest.never_linked.precision_at_100
     if not strangers:
-        return "Every fact in these windows was between two who had been linked before."
+        return "Every fact in these windows joined a pair that had been linked before."
     return (
-        f"Of the {counted(happened, 'fact')} that happened, {strangers:,} ({percent(strangers / happened)}) joined two "
-        "whom no earlier fact had linked. The baseline cannot foresee those. "
-        + (f"Of the outlook's top 100 for such pairs, {percent(right)} happened." if right is not None else "")
+        f"Of the {counted(happened, 'fact')} that happened, {strangers:,} ({percent(strangers / happened)}) joined a "
+        "pair that no earlier fact had linked. The baseline cannot foresee those. "
+        + (f"Of each window's likeliest 100 for such pairs, {percent(right)} happened." if right is not None else "")
     )
 
 

@@ -35,8 +35,11 @@ def percent(share: float) -> str:
 
 def chance_words(probability: float) -> str:
     """Nothing that has yet to happen is certain, and odds tell small chances apart."""
+    if probability < 1e-9:
+        return "<1 in a billion"
     if probability < 0.001:
-        return f"1 in {float(f'{1 / probability:.2g}'):,.0f}" if probability > 1e-6 else "<1 in a million"
+        odds = float(f"{1 / probability:.2g}")
+        return f"1 in {odds:,.0f}" if odds < 1e6 else f"1 in {odds / 1e6:,g} million"
     return ">99%" if probability > 0.99 else percent(probability)
 
 

@@ -53,12 +53,12 @@ def _preview(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", dataset.name, width=280)
         usable = not dataset.shortage()
-        to_outlook = url.text("import") == "outlook" and dataset.clock is not None
-        label = "Import and see the outlook" if to_outlook else "Import and train"
+        for_outlook = url.text("import") == "outlook"
+        label = "Import and see the outlook" if for_outlook and dataset.clock else "Import and train"
         training = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not usable)
         keeping = st.button("Import only")
-    if url.text("import") == "outlook" and not to_outlook:
-        say("An outlook needs dates, and none were found. If the file has them, name their column above.", "note")
+    if for_outlook and not dataset.clock:
+        say("An outlook needs dates, and none were found. If there are any, set them under “How to read it”.", "note")
     left, right = st.columns(2, gap="medium")
     with left:
         size = f"{counted(len(dataset.facts), 'fact')}; entities: {len(dataset.entities):,}"
@@ -70,7 +70,9 @@ def _preview(dataset: Dataset) -> None:
     if training or keeping:
         name = store_dataset(dataset, name.strip() or None)
         st.session_state["import kept"].clear()
+        if training and for_outlook and dataset.clock:  # it has a model of its own, so the quickest run will do
+            url.go("outlook", run=start(dataset_named(name), "recurrency").name)
         if training:
-            url.go("outlook" if to_outlook else "train", data=name, run=start(dataset_named(name)).name)
+            url.go("train", data=name, run=start(dataset_named(name)).name)
         url.keep_only(data=name)
         st.rerun()

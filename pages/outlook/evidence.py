@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from core.graph.facts import TIME
-from core.report.outlook import chances_table, shares_table
+from core.report.outlook import shares_table
 from core.report.outlook_words import forecast_words, groups_words, outcome_words
 from core.report.pictures.neighbours import Neighbours
 from core.report.pictures.network import Network
@@ -21,15 +22,15 @@ from ..shared.text import hint, say
 from .scene import Scene, code
 from .what_if import what_if_view
 
-_SHARES_SHOWN = 4
+_SHARES_SHOWN = 3
 
 
-def facts_list(scene: Scene, listed: Sequence[Forecast], chosen: Triple, key: str, height: int) -> None:
-    frame = chances_table(scene.dataset, listed, scene.outlook.checked)
-    if scene.sight.is_what_if:
-        frame.insert(1, "chance before", [each.forecast.probability for each in scene.untouched.explain(*listed)])
+def facts_list(
+    frame: pd.DataFrame, listed: Sequence[Forecast], chosen: Triple, name: str, key: str, height: int
+) -> None:
+    """A click puts the row's fact in the address, under `name`."""
     lit = [row for row, each in enumerate(listed) if each.triple == chosen]
-    table(frame, key, [code(each.triple) for each in listed], lambda fact: url.change(fact=fact), lit, height)
+    table(frame, key, [code(each.triple) for each in listed], lambda fact: url.change(**{name: fact}), lit, height)
 
 
 def evidence_panel(scene: Scene, fact: Triple, what_if: bool = True) -> None:

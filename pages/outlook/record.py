@@ -2,7 +2,14 @@
 
 import streamlit as st
 
-from core.report.outlook import calibration_table, chances_table, measures_table, past_table, record_table
+from core.report.outlook import (
+    calibration_table,
+    chances_table,
+    forecasts_table,
+    measures_table,
+    past_table,
+    record_table,
+)
 from core.report.outlook_words import (
     backtest_words,
     calibration_words,
@@ -63,17 +70,18 @@ def surprises_view(kept: Outlooks) -> None:
         if not (listed := surprises.facts + surprises.absences):
             say("This window has no fact to list.")
             return
-        chosen = chosen_fact(kept.dataset, listed)
+        chosen = chosen_fact(kept.dataset, "surprise", listed)
         lists = {"Happened, the least likely first": surprises.facts}
         lists["Did not happen, the likeliest first"] = surprises.absences
         for (title, facts), key in zip(lists.items(), ("unlikely", "absent"), strict=True):
             say(title, "title")
             if facts:
-                facts_list(scene, facts, chosen, key, height=250)
+                frame = chances_table(kept.dataset, facts, checked=True).drop(columns="happened")
+                facts_list(frame, facts, chosen, "surprise", key, height=235)
             else:
                 say("There is none.")
         hint(unforeseeable_words(surprises))
-        downloads("surprises", lambda: chances_table(kept.dataset, listed, checked=True))
+        downloads("surprises", lambda: forecasts_table(kept.dataset, scene.explain(*listed), scene.outlook))
     with right, problems_shown():
         evidence_panel(scene, chosen, what_if=False)
 

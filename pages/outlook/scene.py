@@ -88,10 +88,10 @@ def choose_window(kept: Outlooks, closed: bool = False) -> int:
     return origins[url.choice(st.selectbox, "Window", "origin", list(origins), resets=OF_ONE_WINDOW, **look)]
 
 
-def chosen_fact(dataset: Dataset, listed: Sequence[Forecast]) -> Triple:
-    """The one in the address, else the first."""
+def chosen_fact(dataset: Dataset, name: str, listed: Sequence[Forecast]) -> Triple:
+    """The one that the address has under `name`, else the first."""
     with problems_shown():
-        for numbers in _decoded(dataset, "fact", 3):
+        for numbers in _decoded(dataset, name, 3):
             return Triple(*numbers)
     return listed[0].triple
 

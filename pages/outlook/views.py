@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.report.outlook import forecasts_table
-from core.report.outlook_words import asked_words, record_words, terms_words, too_short_words
+from core.report.outlook import chances_table, forecasts_table
+from core.report.outlook_words import asked_words, coming_words, record_words, terms_words, too_short_words
 from core.report.pictures.outlook_page import outlook_page
 from core.report.tables import facts_table
 from core.tasks.outlook.fitted import Backtest
@@ -36,7 +36,7 @@ def show(kept: Outlooks, header: DeltaGenerator, reminder: DeltaGenerator) -> No
         if isinstance(fitted.backtest, TooShort):
             _too_short(kept, fitted.backtest)
         else:
-            say(record_words(kept.dataset, fitted), "note")
+            say(f"{coming_words(kept.dataset, fitted)} {record_words(kept.dataset, fitted)}", "note")
     if fitted.can_forecast:
         url.tabs(views)
 
@@ -66,13 +66,16 @@ def _likeliest(kept: Outlooks, header: DeltaGenerator, reminder: DeltaGenerator)
         with st.spinner("Ranking the facts"):
             listed = filters.listed(scene)
         if not listed:
-            why = "That fact has happened before." if all(map(url.text, PARTS)) else "There is no such fact to list."
-            say(why, "note")
+            is_one = all(map(url.text, PARTS))
+            say("That fact has happened before." if is_one else "There is no such fact to list.", "note")
             return
         with st.container():
-            hint(terms_words(dataset, scene.outlook, listed))
-            chosen = chosen_fact(dataset, listed)
-        facts_list(scene, listed, chosen, "likeliest", height=760)
+            hint(terms_words(scene.outlook, listed))
+            chosen = chosen_fact(dataset, "fact", listed)
+        frame = chances_table(dataset, listed, scene.outlook.checked)
+        if scene.sight.is_what_if:
+            frame.insert(1, "chance before", [each.forecast.probability for each in scene.untouched.explain(*listed)])
+        facts_list(frame, listed, chosen, "fact", "likeliest", height=560)
         downloads("outlook", lambda: forecasts_table(dataset, scene.explain(*listed), scene.outlook))
         with header:
             about = "One HTML file with this list, its reasons and the track record. It works offline."

@@ -10,7 +10,7 @@ from pages.shared import url
 from pages.shared.text import hint, say
 
 QUESTIONS = {
-    "outlook": ("What is likely to happen?", "The likeliest facts of the coming days, why, and how far to trust that."),
+    "outlook": ("What is likely to happen?", "The facts likeliest to come next, why, and how far to trust that."),
     "explain": ("Why this answer?", "Ask who will do what to whom, and see the dated paths behind each answer."),
     "rules": ("What has it learned?", "Patterns in plain sentences, how often they hold, and how that drifts."),
     "compare": ("Which is better, and where?", "Runs side by side, beside a simple baseline."),

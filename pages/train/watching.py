@@ -51,7 +51,9 @@ def live(run: Run, draw: Callable[[Run], None] | None = None) -> None:
 def _progress(run: Run) -> None:
     if (status := run.status()) not in ACTIVE:
         st.rerun()
-    progress = run.latest("progress") if status == "running" else Event()
+    progress = run.latest("progress")
+    if status != "running" or progress.get("time", 0) < run.latest("started").get("time", 0):  # of earlier work
+        progress = Event()
     left = progress.get("seconds_left")
     stage = _WAITING.get(status) or progress.get("stage", "Loading")
     with st.container(gap=None):

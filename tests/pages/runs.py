@@ -3,14 +3,17 @@
 import os
 import shutil
 from dataclasses import replace
+from datetime import timedelta
 
+import pandas as pd
 import pytest
 from filelock import FileLock
 
+from core import read
 from core.data.catalogue import load_dataset
 from core.graph.names import Names
 from core.runs.run import Run
-from tests.support import random_dataset, train
+from tests.support import as_model, random_dataset, train
 
 AWKWARD = ("<b>x</b>", "$a$", "[a](b)", "</script>", "*x*", ":red[x]", "&amp;", "=1+1", "a -> b", ":smile:")
 QUICK = {"epochs": 2, "min_updates": 0, "beam": 20, "validation_queries": 50}
@@ -21,6 +24,24 @@ def awkward_dataset():
     dataset = random_dataset(protocol="forecast")
     entities = Names(f"{AWKWARD[i % len(AWKWARD)]} {i}" for i in range(len(dataset.entities)))
     return replace(dataset, name="awkward", entities=entities, relations=Names(AWKWARD[:3]))
+
+
+DAILY = ("<b>x</b>", "&amp;", "</script>")
+
+
+def daily_log(days):
+    """One fact that happens every day, among others that take turns."""
+    names, rows = [*AWKWARD[:4], "{title}"], []
+    for day in days:
+        date = str(pd.Timestamp("2024-01-01").date() + timedelta(day))
+        rows += [(*DAILY, date), *((names[day % 5], "meets", names[(day + gap) % 5], date) for gap in (1, 2))]
+    return pd.DataFrame(rows, columns=["subject", "relation", "object", "time"])
+
+
+def with_outlook(out):
+    run = train(read(daily_log(range(40)), name="daily"), "recurrency", out)
+    as_model(run).outlook()
+    return run
 
 
 QUICK_STATIC = {
@@ -47,10 +68,11 @@ def trained(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "shared-runs"
     folder.mkdir(exist_ok=True)
+    recipes = RECIPES | {"daily": with_outlook}  # not one of the library's runs
 
     def run_named(name):
         with FileLock(folder / f"{name}.lock"):
-            return Run(folder / name) if (folder / name).exists() else RECIPES[name](folder / name)
+            return Run(folder / name) if (folder / name).exists() else recipes[name](folder / name)
 
     return run_named
 

@@ -16,6 +16,7 @@ QUESTIONS = {
     "start": "Chronopath",
     "data": "What is in the data?",
     "train": "How is it learning?",
+    "outlook": "What is likely to happen?",
     "explain": "Why this answer?",
     "paths": "How are these two connected?",
     "rules": "What has it learned?",
@@ -45,7 +46,7 @@ def runs(home, trained):
 def test_with_no_runs(screen):
     app = visit(screen)
     assert (app.title[0].value, problems(app)) == (QUESTIONS[screen], "")
-    if screen in ("start", "explain", "paths", "rules", "compare"):
+    if screen in ("start", "outlook", "explain", "paths", "rules", "compare"):
         assert [button.label for button in app.button] == ["Train the demo"]
 
 

@@ -19,7 +19,8 @@ from .neighbours import context_links
 from .network import Link, Network, Node
 from .style import BLUE, GREY, ORANGE, Trace, chart, plain
 
-_ROWS, _NEIGHBOURS, _GROUP_FACTS = 5, 6, 3
+_ROWS, _NEIGHBOURS, _GROUP_FACTS = 5, 5, 3
+_SLIGHT = 0.01  # a share
 
 
 def calibration_chart(bands: Sequence[Band]) -> go.Figure:
@@ -83,10 +84,8 @@ def grounds_network(dataset: Dataset, grounds: Grounds) -> Network:
     def draw(ground: Ground, facts: Sequence[Fact]) -> None:
         # A ground holds only its latest facts, so the tooltip is its own sentence, which has the true count.
         title = f"{percent(ground.share)}: {ground_words(dataset, ground)}"
-        drawn = context_links(dataset, facts)
-        links.extend(
-            replace(link, stroke="fact", weight=ground.share / len(drawn), title=title, times=()) for link in drawn
-        )
+        for link in context_links(dataset, facts):
+            links.append(replace(link, stroke="fact", weight=ground.share, title=title, faded=ground.share < _SLIGHT))
 
     common = [(each.through, each) for each in grounds.evidence if each.through is not None]
     for number, (through, ground) in enumerate(drawn := common[:_NEIGHBOURS], 1):

@@ -11,14 +11,15 @@ from ...tasks.outlook.fitted import Backtest, Fitted
 from ...tasks.outlook.forecasts import Forecast, Grounds
 from ...tasks.outlook.outlook import Outlook
 from ...tasks.outlook.scores import Band
+from ...tasks.outlook.windows import Window
 from .. import outlook_words as words
 from ..outlook import calibration_table, measures_table, past_table, shares_table
 from ..tables import table_data
-from ..words import chance_words, counted, percent, when
+from ..words import chance_words, counted, percent
 from .files import asset
 from .outlook import dot_size
 
-_REASONS = 2
+_REASONS, _SLIGHT = 2, 0.01
 _STRIP, _SQUARE = 200, 240  # pixels
 
 
@@ -28,16 +29,18 @@ def outlook_page(
     """`notes` say what the list was narrowed to, and any what-if."""
     seen = dataset.facts[dataset.facts[:, TIME] <= outlook.window.origin, TIME]
     first = int(seen.min())
-    about = f"From {counted(len(seen), 'fact')} in {dataset.name}, {when(dataset, first)} to "
-    about += f"{when(dataset, outlook.window.origin)}. A fact records who did what to whom, and when."
-    grouped = any(ground.kind == "group" for each in listed for ground in each.evidence[:_REASONS])
+    period = words.window_words(dataset, Window(first - 1, outlook.window.origin))
+    about = f"A forecast from the {counted(len(seen), 'fact')} that {dataset.name} records for {period}."
+    grouped = any(
+        ground.kind == "group" for each in listed for ground in each.evidence[:_REASONS] if ground.share >= _SLIGHT
+    )
     record = _tag("p", words.record_words(dataset, fitted), "note" if fitted.checked else "problem")
     # The template's own braces are filled in one pass, so a name that looks like a field stays a name.
     return asset("outlook.html").format(
         title=escape(f"The outlook for {words.window_words(dataset, outlook.window)}"),
         about=escape(about),
         notes=record + "".join(_tag("p", note, "reading") for note in notes),
-        terms=escape(words.terms_words(dataset, outlook, [each.forecast for each in listed])),
+        terms=escape(words.terms_words(outlook, [each.forecast for each in listed])),
         groups=escape(words.groups_words(dataset)) * grouped,
         facts="".join(_fact(dataset, outlook, each, first) for each in listed) or "There is no such fact to list.",
         record=_record(dataset, fitted.backtest) if isinstance(fitted.backtest, Backtest) else record,
@@ -55,7 +58,7 @@ def _fact(dataset: Dataset, outlook: Outlook, grounds: Grounds, first: int) -> s
     marks += [] if forecast.happened is None else ["✓ happened" if forecast.happened else "✗ did not happen"]
     chance = escape(chance_words(forecast.probability)) + _tag("small", "unchecked") * (not outlook.checked)
     shares = shares_table(dataset, grounds, _REASONS).itertuples(index=False)
-    reasons = "".join(_tag("dt", percent(share)) + _tag("dd", reason) for share, reason in shares)
+    reasons = "".join(_tag("dt", percent(share)) + _tag("dd", reason) for share, reason in shares if share >= _SLIGHT)
     name = escape(words.forecast_words(dataset, forecast)) + "".join(_tag("mark", mark) for mark in marks)
     return f"<li><b>{chance}</b><h3>{name}</h3>{_strip(outlook, forecast, first)}<dl>{reasons}</dl></li>"
 
