@@ -109,7 +109,7 @@ def chances_table(dataset: Dataset, listed: Sequence[Forecast], checked: bool) -
     """For reading. It says what happened once that is known of any."""
     table = pd.DataFrame({"fact": [forecast_words(dataset, each) for each in listed]})
     if not all(each.seen_before for each in listed):
-        table["new"] = [not each.seen_before for each in listed]
+        table["seen before"] = ["yes" if each.seen_before else "never" for each in listed]
     table["chance" if checked else "unchecked chance"] = [each.probability for each in listed]
     happened = [each.happened for each in listed]
     return table.assign(happened=happened) if any(each is not None for each in happened) else table
@@ -122,7 +122,7 @@ def shares_table(dataset: Dataset, grounds: Grounds, most: int | None = None) ->
     if rest := grounds.evidence[len(shown) :]:
         rows.append((sum(each.share for each in rest), f"{counted(len(rest), 'smaller piece')} of evidence"))
     rows.append((grounds.background, f"The background: {BACKGROUND.lower()}"))
-    return pd.DataFrame(rows, columns=["its share", "evidence"])
+    return pd.DataFrame(rows, columns=["share", "evidence"])
 
 
 def measures_table(backtest: Backtest) -> pd.DataFrame:
@@ -130,7 +130,8 @@ def measures_table(backtest: Backtest) -> pd.DataFrame:
 
     def cells(scores: ListScores) -> list[str]:
         others = scores.average_precision, scores.brier_skill, scores.calibration_error
-        return [_share(scores.precision_at_100), *("–" if each is None else f"{each:z.3f}" for each in others)]
+        top = "–" if scores.precision_at_100 is None else percent(scores.precision_at_100)
+        return [top, *("–" if each is None else f"{each:z.3f}" for each in others)]
 
     return pd.DataFrame({"score": _MEANINGS, "outlook": cells(backtest.scores), "baseline": cells(backtest.baseline)})
 
@@ -141,8 +142,8 @@ def past_table(dataset: Dataset, backtest: Backtest) -> pd.DataFrame:
         {
             "window": window_words(dataset, each.window),
             "facts that happened": each.happened,
-            "top 100 that happened": _share(each.scores.precision_at_100),
-            "the baseline's top 100": _share(each.baseline.precision_at_100),
+            "top 100 that happened": each.scores.precision_at_100,
+            "the baseline's top 100": each.baseline.precision_at_100,
             "average precision": each.scores.average_precision,
             "the baseline's average precision": each.baseline.average_precision,
         }
@@ -175,10 +176,6 @@ def windows_table(dataset: Dataset, backtest: Backtest) -> pd.DataFrame:
 def calibration_table(bands: Sequence[Band]) -> pd.DataFrame:
     rows = [(band_words(each), each.count, each.stated, each.observed) for each in bands]
     return pd.DataFrame(rows, columns=["band", "facts", "chance given", "share that happened"])
-
-
-def _share(share: float | None) -> str:
-    return "–" if share is None else percent(share)
 
 
 def _figures(scores: ListScores) -> dict[str, float | None]:

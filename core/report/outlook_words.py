@@ -34,11 +34,10 @@ def coming_words(dataset: Dataset, fitted: Fitted) -> str:
 
 def terms_words(outlook: Outlook, listed: Sequence[Forecast]) -> str:
     """What the figures of a list mean."""
-    new = " A new fact had never happened before." * any(not each.seen_before for each in listed)
     if not outlook.closed:
-        return f"The chance that each happens at least once in the window.{new}"
+        return "The chance that each happens at least once in the window."
     right, expected = sum(bool(each.happened) for each in listed), sum(each.probability for each in listed)
-    return f"Forecast from earlier facts alone. {right} of {len(listed)} happened; it expected {expected:.1f}.{new}"
+    return f"The chance given as the window opened. {right} of {len(listed)} happened; it expected {expected:.1f}."
 
 
 def asked_words(
@@ -112,15 +111,15 @@ def verdict_words(backtest: Backtest) -> str:
     wins = [ours > theirs for ours, theirs in pairs if ours is not None and theirs is not None]
     if not wins:
         return "Nothing happened in the past windows"
-    return f"Its list beat the baseline's in {sum(wins)} of {counted(len(wins), 'window')}"
+    return f"The outlook beat the baseline in {sum(wins)} of {counted(len(wins), 'window')}"
 
 
 def backtest_words(dataset: Dataset, backtest: Backtest) -> str:
     period = window_words(dataset, Window(backtest.windows[0].window.origin, backtest.windows[-1].window.until))
     return (
         f"The past from {period} was cut into windows. Each was forecast from earlier facts alone, and compared with "
-        "what happened. The baseline is a simple rule: what has happened often and lately will happen again. Lists "
-        "are judged by average precision, and each score is a mean over the windows."
+        "what happened. The baseline is a simple rule: what has happened often and lately will happen again. A "
+        "window is won by average precision, and each score below is a mean over the windows."
     )
 
 

@@ -19,10 +19,11 @@ from .words import chain_words, chance_words, fact_words, path_words, percent, r
 _TIME_COLUMNS = ("time", "first", "last")
 _UNGROUPED = (*_TIME_COLUMNS, "seed")
 _YES_OR_NO = ("confirmed", "kept by the beam", "visible", "leads somewhere", "happened")
-_SHARES = ("probability", "background", "before", "now", "its share", "chance given", "share that happened")
+_OUTLOOK_SHARES = ("share", "chance given", "share that happened", "top 100 that happened", "the baseline's top 100")
+_SHARES = ("probability", "background", "before", "now", *_OUTLOOK_SHARES)
 _CHANCES = ("chance", "unchecked chance", "chance before")
 _CONFIDENCES = ("confidence", "support", "lowest", "highest", "earlier", "later", "planted", "mined", "λ")
-_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "mined", "chance", "its share")
+_BARS = ("probability", "before", "now", "confidence", "earlier", "later", "mined", "chance", "share")
 _NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n]|(\d[\d\s.,:/%eE+-]*|true|false)$", re.IGNORECASE)
 
 

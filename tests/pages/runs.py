@@ -4,13 +4,16 @@ import os
 import shutil
 from dataclasses import replace
 from datetime import timedelta
+from itertools import permutations
+from random import Random
 
 import pandas as pd
 import pytest
 from filelock import FileLock
 
-from core import read
 from core.data.catalogue import load_dataset
+from core.data.importing.importer import import_data
+from core.data.importing.options import Options
 from core.graph.names import Names
 from core.runs.run import Run
 from tests.support import as_model, random_dataset, train
@@ -30,16 +33,17 @@ DAILY = ("<b>x</b>", "&amp;", "</script>")
 
 
 def daily_log(days):
-    """One fact that happens every day, among others that take turns."""
+    """One fact that happens every day, among others at random."""
     names, rows = [*AWKWARD[:4], "{title}"], []
     for day in days:
         date = str(pd.Timestamp("2024-01-01").date() + timedelta(day))
-        rows += [(*DAILY, date), *((names[day % 5], "meets", names[(day + gap) % 5], date) for gap in (1, 2))]
+        pairs = Random(day).sample(list(permutations(names, 2)), 2)
+        rows += [(*DAILY, date), *((one, "meets", other, date) for one, other in pairs)]
     return pd.DataFrame(rows, columns=["subject", "relation", "object", "time"])
 
 
 def with_outlook(out):
-    run = train(read(daily_log(range(40)), name="daily"), "recurrency", out)
+    run = train(import_data(daily_log(range(40)), Options(), "daily"), "recurrency", out)
     as_model(run).outlook()
     return run
 

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from core.cli.outlook import commands
 from core.errors import ChronopathError
+from core.jobs.orders import Order
 from core.jobs.worker import work
 from core.report.words import chance_words
 from tests.pages.runs import DAILY, daily_log, install
@@ -66,7 +67,7 @@ def test_one_fact_a_past_window_and_a_what_if(run):
     past = columns(visit("outlook", origin="2024-02-02", **FACT), "likeliest")
     assert (past["Fact"], past["Happened"]) == (["<b>x</b> “&amp;” </script>"], ["✓"])
     assert "has happened before" in words(visit("outlook", new="True", **FACT))
-    latest = [(*DAILY, f"2024-02-0{day}") for day in range(1, 10)]
+    latest = [(*DAILY, day) for day in daily_log(range(1, 40)).time.unique()]
     codes = [".".join(map(str, run.dataset.find_fact(*fact))) for fact in latest]
     before, after = (as_model(run).outlook(**FACT, without=facts).probability.item() for facts in ((), latest))
     shown = columns(visit("outlook", without=codes, **FACT), "likeliest")
@@ -87,6 +88,16 @@ def test_a_failed_fit_is_tried_again_only_on_request(run, orders, monkeypatch):
     assert "could not be fitted" in problems(app) and orders == [3]
     assert "could not be fitted" in problems(press(app, "Fit it again")) and orders == [3, 3]
     assert "The run is whole" in problems(visit("train"))
+
+
+def test_a_stopped_fit_stays_stopped(run, orders):
+    Order(outlook=3).place(run)  # as another tab has done
+    run.launch_file.touch()
+    app = visit("outlook", horizon="3d")
+    assert "Learning what tends to happen within 3 days" in words(app)
+    press(app, "Stop")
+    work(run, queue=False)
+    assert "was stopped before" in words(app.run()) and not orders
 
 
 def test_a_short_log_shows_nothing_as_checked(run, orders):

@@ -40,7 +40,7 @@ def outlook_page(
         title=escape(f"The outlook for {words.window_words(dataset, outlook.window)}"),
         about=escape(about),
         notes=record + "".join(_tag("p", note, "reading") for note in notes),
-        terms=escape(words.terms_words(outlook, [each.forecast for each in listed])),
+        outcome=_tag("p", words.terms_words(outlook, [each.forecast for each in listed])) * outlook.closed,
         groups=escape(words.groups_words(dataset)) * grouped,
         facts="".join(_fact(dataset, outlook, each, first) for each in listed) or "There is no such fact to list.",
         record=_record(dataset, fitted.backtest) if isinstance(fitted.backtest, Backtest) else record,
@@ -54,7 +54,7 @@ def _tag(name: str, text: str, look: str = "") -> str:
 
 def _fact(dataset: Dataset, outlook: Outlook, grounds: Grounds, first: int) -> str:
     forecast = grounds.forecast
-    marks = ["new"] * (not forecast.seen_before)
+    marks = ["never seen before"] * (not forecast.seen_before)
     marks += [] if forecast.happened is None else ["✓ happened" if forecast.happened else "✗ did not happen"]
     chance = escape(chance_words(forecast.probability)) + _tag("small", "unchecked") * (not outlook.checked)
     shares = shares_table(dataset, grounds, _REASONS).itertuples(index=False)
@@ -110,8 +110,12 @@ def _calibration(bands: Sequence[Band]) -> str:
 def _table(frame: pd.DataFrame) -> str:
     columns = table_data(frame)["columns"]
 
+    def cell(tag: str, text: str, numeric: bool) -> str:
+        main, _, remark = text.partition("\n")
+        return f'<{tag} class="{"number" * numeric}">{escape(main)}{_tag("small", remark)}</{tag}>'
+
     def row(tag: str, texts: Sequence[str]) -> str:
-        cells = (_tag(tag, text, "number" * each["numeric"]) for text, each in zip(texts, columns, strict=True))
+        cells = (cell(tag, text, each["numeric"]) for text, each in zip(texts, columns, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
     body = "".join(row("td", texts) for texts in zip(*(each["cells"] for each in columns), strict=True))
