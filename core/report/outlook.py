@@ -111,8 +111,9 @@ def chances_table(dataset: Dataset, listed: Sequence[Forecast], checked: bool) -
     if not all(each.seen_before for each in listed):
         table["seen before"] = ["yes" if each.seen_before else "never" for each in listed]
     table["chance" if checked else "unchecked chance"] = [each.probability for each in listed]
-    happened = [each.happened for each in listed]
-    return table.assign(happened=happened) if any(each is not None for each in happened) else table
+    if any(each.happened is not None for each in listed):
+        table["happened"] = [each.happened for each in listed]
+    return table
 
 
 def shares_table(dataset: Dataset, grounds: Grounds, most: int | None = None) -> pd.DataFrame:

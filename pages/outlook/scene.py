@@ -84,8 +84,10 @@ def choose_window(kept: Outlooks, closed: bool = False) -> int:
         window = Window(origins[label], origins[label] + horizon)
         return f"{'Next' if window.origin == coming else 'Past'}: {window_words(dataset, window)}"
 
-    look = {"format_func": words, "width": 70 + 7 * len(words(next(iter(origins))))}
-    return origins[url.choice(st.selectbox, "Window", "origin", list(origins), resets=OF_ONE_WINDOW, **look)]
+    labels = list(origins)
+    width = 70 + 7 * len(words(labels[0]))  # pixels
+    chosen = url.choice(st.selectbox, "Window", "origin", labels, resets=OF_ONE_WINDOW, format_func=words, width=width)
+    return origins[chosen]
 
 
 def chosen_fact(dataset: Dataset, name: str, listed: Sequence[Forecast]) -> Triple:

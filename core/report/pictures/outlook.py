@@ -65,12 +65,12 @@ def pair_chart(dataset: Dataset, grounds: Grounds, between: Sequence[Fact], wind
         "hovertext": [plain(fact_words(dataset, fact)) for fact in between],
         "hoverinfo": "text",
     }
-    shade = {"type": "rect", "x0": dataset.label(window.origin), "x1": dataset.label(window.until), "layer": "below"}
-    shade |= {"yref": "paper", "y0": 0, "y1": 1, "fillcolor": GREY, "opacity": 0.3}
+    shade: Trace = {"type": "rect", "x0": dataset.label(window.origin), "x1": dataset.label(window.until)}
+    shade |= {"yref": "paper", "y0": 0, "y1": 1, "layer": "below", "fillcolor": GREY, "opacity": 0.3, "line_width": 0}
     y = {"tickvals": list(range(len(labels))), "ticktext": list(map(plain, labels)), "zeroline": False}
     y |= {"range": [len(labels) - 0.5, -0.5], "fixedrange": True}
     height = 70 + 21 * len(labels) + 20 * ("title" in (x := time_axis(dataset)))
-    return chart([marks], "The pair's timeline", x, y, height, shapes=[shade | {"line": {"width": 0}}])
+    return chart([marks], "The pair's timeline", x, y, height, shapes=[shade])
 
 
 def grounds_network(dataset: Dataset, grounds: Grounds) -> Network:
@@ -100,6 +100,7 @@ def grounds_network(dataset: Dataset, grounds: Grounds) -> Network:
             ends = [end for fact in latest for end in (fact.subject, fact.object) if end not in nodes]
             for number, end in enumerate(members := dict.fromkeys(ends), 1):
                 nodes[end] = Node(end, names[end], place=(number / (len(members) + 1), 0.85 + 0.15 * (number % 2)))
-    words = "The dashed line is the forecast. Blue lines are its evidence, wider for a larger share; point at one."
+    blue = "Blue lines are its evidence, wider for a larger share; point at one."
+    words = f"The dashed line is the forecast. {blue if grounds.evidence else 'No fact is evidence for it.'}"
     some = f" {len(drawn)} of {len(common)} common neighbours are drawn." * (len(drawn) < len(common))
     return Network(list(nodes.values()), links, words=words + some)
