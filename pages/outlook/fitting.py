@@ -17,7 +17,7 @@ from ..shared.text import hint, say
 from ..train.watching import live
 
 OF_ONE_WINDOW = ("fact", "surprise", "without", "with")
-_DAYS, _STEPS = (1, 7, 30), (1, 3, 7)
+_DAYS, _STEPS = (1, 7, 30), (1, 3, 6)
 _STOPPED = "The work was stopped before this outlook was fitted."
 
 
