@@ -8,7 +8,7 @@ from ..errors import ChronopathError
 from .dataset import Dataset
 from .demo import demo_world
 from .published import ICEWS05_15, ICEWS14, ICEWS18, YAGO, college_msg
-from .sources import Source, sources
+from .sources import Publication, sources
 from .undated import demo_static, fb15k237, named_triples, nell995, wn18rr
 
 
@@ -21,7 +21,7 @@ class Benchmark:
     static: bool = False
 
     @property
-    def source(self) -> Source | None:
+    def source(self) -> Publication | None:
         return sources()[self.source_name] if self.source_name else None
 
     @property

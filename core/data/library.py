@@ -23,7 +23,7 @@ def open_dataset(data: str | Path, options: Options | None = None) -> Dataset:
     if named:
         return load_dataset(str(data)) if data in CATALOGUE else Dataset.load(_file(str(data), ".safetensors"))
     if not (str(data) and user_path(data).exists()):
-        names = ", ".join([*CATALOGUE, *(each["name"] for each in stored_datasets())])
+        names = ", ".join([*CATALOGUE, *stored_fingerprints()])
         raise ChronopathError(f"There is no data set, file or folder {str(data)!r}. The data sets are: {names}.")
     from .importing.importer import import_data  # loads pandas and pyarrow
 
@@ -32,7 +32,7 @@ def open_dataset(data: str | Path, options: Options | None = None) -> Dataset:
 
 def is_known(name: str) -> bool:
     """Whether a benchmark or an imported data set has this name."""
-    return name in CATALOGUE or _is_stored(name)
+    return name in CATALOGUE or name in stored_fingerprints()
 
 
 def store_dataset(dataset: Dataset, name: str | None = None) -> str:
@@ -40,10 +40,10 @@ def store_dataset(dataset: Dataset, name: str | None = None) -> str:
     stem, fingerprint = safe_name(name or dataset.name), dataset.fingerprint()
     (home() / "datasets").mkdir(parents=True, exist_ok=True)
     with FileLock(home() / "datasets.lock"):
-        taken = {each["name"].casefold(): each for each in stored_datasets()}
+        taken = {each.casefold(): each for each in stored_fingerprints()}
         for chosen in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
-            if (other := taken.get(chosen.casefold())) and _fingerprint(other["name"]) == fingerprint:
-                chosen = other["name"]
+            if (other := taken.get(chosen.casefold())) and _fingerprint(other) == fingerprint:
+                chosen = other
                 break
             if not other and chosen not in CATALOGUE:
                 break
@@ -63,9 +63,13 @@ def stored_datasets() -> list[JsonObject]:
     return listed
 
 
+def stored_fingerprints() -> dict[str, str | None]:
+    return {each["name"]: each["fingerprint"] for each in stored_datasets()}
+
+
 def delete_dataset(name: str) -> None:
     """Runs keep their own copy of the facts, so none is harmed."""
-    if not _is_stored(name):
+    if name not in stored_fingerprints():
         raise ChronopathError(f"There is no imported data set {name!r}. The command `datasets` lists them.")
     for suffix in (".json", ".safetensors"):
         _file(name, suffix).unlink(missing_ok=True)
@@ -80,7 +84,3 @@ def _fingerprint(name: str) -> str | None:
 
 def _file(name: str, suffix: str) -> Path:
     return home() / "datasets" / (name + suffix)
-
-
-def _is_stored(name: str) -> bool:
-    return any(each["name"] == name for each in stored_datasets())

@@ -1,7 +1,7 @@
 """The published temporal data sets, read from their files and given real names and dates."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +15,12 @@ from .sources import sources
 from .splits import Split
 
 
+def spaced(raw: str) -> str:
+    return " ".join(raw.replace("_", " ").split())
+
+
 def _icews_name(raw: str) -> str:
-    unquoted = raw[1:-1].replace('""', '"') if raw[0] == raw[-1] == '"' else raw
-    return " ".join(unquoted.replace("_", " ").split())
+    return spaced(raw[1:-1].replace('""', '"') if raw[0] == raw[-1] == '"' else raw)
 
 
 def _yago_name(raw: str) -> str:
@@ -38,10 +41,18 @@ def distinct(names: Sequence[str]) -> list[str]:
     return result
 
 
+def split_of(parts: Sequence[Sized]) -> Split:
+    """Of the training, validation and test rows, one below the other."""
+    return np.repeat(np.arange(3, dtype=np.int8), [len(part) for part in parts])
+
+
+def tabbed_rows(path: Path) -> list[list[str]]:
+    return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n") if "\t" in line]
+
+
 def read_names(path: Path, tidy: Callable[[str], str]) -> list[str]:
     """A `name<TAB>id` table as readable names in order of id."""
-    rows = [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n") if "\t" in line]
-    return distinct([tidy(row[0]) for row in sorted(rows, key=lambda row: int(row[1]))])
+    return distinct([tidy(row[0]) for row in sorted(tabbed_rows(path), key=lambda row: int(row[1]))])
 
 
 @dataclass(frozen=True)
@@ -75,9 +86,8 @@ class Published:
         parts = [np.loadtxt(folder / file, dtype=np.int64, usecols=range(4)) for file in files]
         facts = np.concatenate(parts)
         facts[:, TIME] = facts[:, TIME] // self.ticks + self.clock.parse(self.origin)
-        split = np.repeat(np.arange(3, dtype=np.int8), [len(part) for part in parts])
         entities = read_names(folder / "entity2id.txt", self.tidy_entity)
-        return facts, split, entities, read_names(folder / "relation2id.txt", self.tidy_relation)
+        return facts, split_of(parts), entities, read_names(folder / "relation2id.txt", self.tidy_relation)
 
 
 def college_msg(name: str) -> Dataset:

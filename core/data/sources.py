@@ -24,7 +24,7 @@ class RemoteFile(BaseModel):
         return self.members or {self.name: self.sha256}
 
 
-class Source(BaseModel):
+class Publication(BaseModel):
     name: str = ""
     credit: str
     terms: str
@@ -92,6 +92,6 @@ def _cause(error: Exception) -> str:
 
 
 @cache
-def sources() -> dict[str, Source]:
-    listed = TypeAdapter(dict[str, Source]).validate_json(Path(__file__).with_suffix(".json").read_bytes())
+def sources() -> dict[str, Publication]:
+    listed = TypeAdapter(dict[str, Publication]).validate_json(Path(__file__).with_suffix(".json").read_bytes())
     return {name: source.model_copy(update={"name": name}) for name, source in listed.items()}

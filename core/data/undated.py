@@ -11,7 +11,7 @@ import numpy as np
 from ..graph.facts import TIME, Ints
 from .dataset import Dataset, assemble
 from .demo import demo_world
-from .published import distinct, read_names
+from .published import distinct, read_names, spaced, split_of, tabbed_rows
 from .sources import sources
 from .splits import Split
 
@@ -68,7 +68,7 @@ def demo_static(name: str) -> Dataset:
 
 def fb15k237(name: str) -> Dataset:
     folder = sources()[name].fetch()
-    labels = dict(_rows(folder / "entity2text.txt"))
+    labels = dict(tabbed_rows(folder / "entity2text.txt"))
     entities = read_names(folder / "entity2id.txt", labels.__getitem__)
     relations = read_names(folder / "relation2id.txt", _freebase_relation)
     dataset = _from_ids(name, folder, entities, relations)
@@ -92,7 +92,7 @@ def nell995(name: str) -> Dataset:
 def wn18rr(name: str) -> Dataset:
     """A word with several senses is followed by the start of its gloss."""
     folder = sources()[name].fetch()
-    senses = {offset: text.partition(", ") for offset, text in _rows(folder / "entity2text.txt")}
+    senses = {offset: text.partition(", ") for offset, text in tabbed_rows(folder / "entity2text.txt")}
     uses = Counter(word for word, _, _ in senses.values())
 
     def label(offset: str) -> str:
@@ -105,50 +105,38 @@ def wn18rr(name: str) -> Dataset:
 def named_triples(name: str) -> Dataset:
     """UMLS and Kinship."""
     folder = sources()[name].fetch()
-    return _from_text(name, [folder / f"{part}.txt" for part in ("train", "dev", "test")], _spaced)
-
-
-def _rows(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in path.read_text(encoding="utf-8").split("\n") if line]
-
-
-def _split_of(sizes: Sequence[int]) -> Split:
-    return np.repeat(np.arange(3, dtype=np.int8), sizes)
+    return _from_text(name, [folder / f"{part}.txt" for part in ("train", "dev", "test")], spaced)
 
 
 def _from_ids(name: str, folder: Path, entities: Sequence[str], relations: Sequence[str]) -> Dataset:
     files = (folder / f"{part}2id.txt" for part in ("train", "valid", "test"))
     parts = [np.loadtxt(file, dtype=np.int64, skiprows=1, usecols=(0, 2, 1)) for file in files]
-    return static_dataset(name, np.concatenate(parts), entities, relations, _split_of(list(map(len, parts))))
+    return static_dataset(name, np.concatenate(parts), entities, relations, split_of(parts))
 
 
 def _from_text(name: str, files: Sequence[Path], label: Callable[[str], str]) -> Dataset:
-    parts = [_rows(file) for file in files]
+    parts = [tabbed_rows(file) for file in files]
     entities: dict[str, int] = {}
     relations: dict[str, int] = {}
     columns = (entities, relations, entities)
     triples = [
         [ids.setdefault(raw, len(ids)) for raw, ids in zip(row, columns, strict=True)] for part in parts for row in part
     ]
-    names = distinct(list(map(label, entities))), distinct(list(map(_spaced, relations)))
-    return static_dataset(name, np.array(triples), *names, _split_of(list(map(len, parts))))
-
-
-def _spaced(raw: str) -> str:
-    return " ".join(raw.replace("_", " ").split())
+    names = distinct(list(map(label, entities))), distinct(list(map(spaced, relations)))
+    return static_dataset(name, np.array(triples), *names, split_of(parts))
 
 
 def _freebase_relation(raw: str) -> str:
     """/film/actor/film./film/performance/film becomes "actor: film / film"."""
     hops = [hop.split("/") for hop in raw.split("./")]
-    return _spaced(f"{hops[0][-2]}: {' / '.join(hop[-1] for hop in hops)}")
+    return spaced(f"{hops[0][-2]}: {' / '.join(hop[-1] for hop in hops)}")
 
 
 def _nell_entity(raw: str) -> str:
     """concept_city_new_york becomes "New York (city)"."""
     if not (match := re.fullmatch("concept_([^_]+)_(.+)", raw)):
         return raw
-    return f"{_spaced(match[2]).title()} ({match[1]})"
+    return f"{spaced(match[2]).title()} ({match[1]})"
 
 
 def _nell_relation(raw: str) -> str:

@@ -1,12 +1,13 @@
 """Looking facts up: an entity's history, and a data set's facts by name."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Ints
+from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Edge, Fact, Ints
 from ..graph.index import MAX_TIME, span
 from ..graph.view import View
 from .tables import facts_table
@@ -30,6 +31,13 @@ def history(view: View, entity: int, time: int, limit: int) -> History:
 def visible_facts(view: View, time: int) -> Ints:
     """The facts [n, 4] that a query at `time` can see."""
     return view.facts[: np.searchsorted(view.facts[:, TIME], view.horizon(np.array(time)), "right")]
+
+
+def applicable(view: View, without: Sequence[Fact], added: Sequence[Fact]) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
+    """Those of a what-if's changes that bear on a view. One made for a query at another time may not."""
+    named = (new for new in added if max(new.subject, new.object) < view.entities and new.relation < view.relations)
+    off = tuple(fact for fact in without if view.row_of(fact) is not None)
+    return off, tuple(fact for fact in named if view.row_of(fact) is None)
 
 
 def matching_rows(dataset: Dataset, entity: int | None, relation: int | None, snapshot: int | None) -> Ints:

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from core.data.sources import RemoteFile, Source
+from core.data.sources import Publication, RemoteFile
 from core.errors import ChronopathError
 
 FACTS = b"0\t1\t2\t3\n" * 1000
@@ -45,7 +45,7 @@ def sha256(content):
 def source(server, name="train.txt", content=FACTS, **more):
     url = f"http://127.0.0.1:{server.server_port}/{name}"
     file = RemoteFile(name=name, url=url, sha256=sha256(content), bytes=len(content), **more)
-    return Source(name="tiny", credit="", terms="", files=[file])
+    return Publication(name="tiny", credit="", terms="", files=[file])
 
 
 def test_a_file_is_downloaded_once_and_checked_every_time(server):

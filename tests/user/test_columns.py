@@ -8,7 +8,7 @@ import pytest
 from core.data.importing.layout import UnsettledError
 from core.data.importing.merging import read_addition
 from core.data.importing.options import Options
-from core.data.importing.queries import read_questions
+from core.data.importing.queries import read_queries
 from core.errors import ChronopathError
 from core.graph.names import LINKS_TO
 from core.report.forecasts import forecast_table
@@ -198,13 +198,13 @@ def test_a_later_file_needs_a_relation_if_the_first_had_one():
     ],
 )
 def test_queries_to_an_edge_list_need_no_relation(content, asked):
-    (question,) = read_questions(read(rows("S O unix", "src dst time")), upload(content))
+    (question,) = read_queries(read(rows("S O unix", "src dst time")), upload(content))
     assert (question.subject, question.object, question.time, question.relation) == (*asked, LINKS_TO)
 
 
 def test_a_bad_date_fails_its_own_row():
     dates = ["02/04/2024", "soon", "", "25/04/2024", "-1e300"]
-    questions = read_questions(read(rows("s r o date")), upload([["e1", "r0", "?", date] for date in dates]), Options())
+    questions = read_queries(read(rows("s r o date")), upload([["e1", "r0", "?", date] for date in dates]), Options())
     assert [question.time for question in questions] == ["2024-04-02", None, None, "2024-04-25", None]
     assert "'soon'" in questions[1].problem and "missing" in questions[2].problem
 

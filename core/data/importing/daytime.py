@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, as_edges
-from .log import Log
+from .log import Log, distinct_rows
 
 _SAMPLE = 200_000  # the latest facts
 _ENOUGH_DAYS = 20
@@ -20,15 +20,11 @@ def without_noise(log: Log) -> Log:
     """The same log, in days if its times of day are noise."""
     if not log.clock or (per_day := log.clock.per_day) == 1:
         return log
-    sample = log.facts[-_SAMPLE:]
-    if len(pd.unique(log.facts[:, TIME] // per_day)) < _ENOUGH_DAYS or _gives_clues(sample, per_day):
-        return log
-    if _has_order(sample, per_day):
+    sample, days = log.facts[-_SAMPLE:], len(pd.unique(log.facts[:, TIME] // per_day))
+    if days < _ENOUGH_DAYS or _gives_clues(sample, per_day) or _has_order(sample, per_day):
         return log
     facts = log.facts // np.array([1, 1, 1, per_day], dtype=np.int64)
-    split = () if log.split is None else (log.split,)
-    rows = np.lexsort((*split, *facts.T[[OBJECT, RELATION, SUBJECT, TIME]]))
-    rows = rows[np.diff(facts[rows], axis=0, prepend=-1).any(axis=1)]
+    rows = distinct_rows(facts, len(log.entities), len(log.relations), log.split)
     notes = [f"The times of day show no pattern, so facts are counted in days. --step {log.clock.unit} keeps them."]
     if merged := len(facts) - len(rows):
         notes.append(f"Rows that repeat a fact of the same day, and count once: {merged:,}.")

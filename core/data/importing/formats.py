@@ -21,7 +21,7 @@ from . import limits
 from .cells import NESTED, as_text
 from .files import File, check_archive, unless_damaged
 from .folders import GRAPHS, JSON, WORKBOOKS
-from .sheets import TOP, FrameSheet, Row, RowSheet, Sheet
+from .sheets import TOP, FrameSheet, Row, Sheet
 
 COMMENT = re.compile(r"[#%]+(\s|$)|%%")  # as SNAP and KONECT begin their edge lists
 # Left to choose among all code pages, the detector takes Western European text for Central European.
@@ -106,7 +106,7 @@ def _lines(file: File) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(file.content), "utf-8", newline="")
 
 
-def _delimited(file: File) -> RowSheet:
+def _delimited(file: File) -> Sheet:
     top = list(dropwhile(COMMENT.match, (line for line in islice(_lines(file), TOP) if line.strip())))
 
     def fit(separator: str) -> tuple[bool, bool, bool, int]:
@@ -141,10 +141,10 @@ def _delimited(file: File) -> RowSheet:
                 'Put the whole cell in quotes and double those inside it, as in "The ""Rock""".'
             ) from error
 
-    return RowSheet(file.name, f"text with {_SEPARATORS[separator]}", rows)
+    return Sheet(file.name, f"text with {_SEPARATORS[separator]}", rows)
 
 
-def _json(file: File) -> RowSheet:
+def _json(file: File) -> Sheet:
     decode = json.JSONDecoder(parse_int=str, parse_float=lambda digits: digits.removesuffix(".0")).decode
 
     def lines() -> Iterator[Any]:
@@ -171,7 +171,7 @@ def _json(file: File) -> RowSheet:
                 raise ChronopathError(f"{file.name}, row {number}: it lacks the keys of the other rows. Add them.")
             yield [cell if type(cell) is str else as_text(cell) for cell in cells]
 
-    return RowSheet(file.name, "JSON", rows, keys or None)
+    return Sheet(file.name, "JSON", rows, keys or None)
 
 
 def _parquet(file: File) -> Sheet:
@@ -198,7 +198,7 @@ def _workbook(file: File) -> dict[str, Sheet]:
         check_archive(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     cells = cache(partial(_cells, file, book))
-    return {name: RowSheet(file.name, f"workbook, sheet {name!r}", partial(rows, name)) for name in book.sheet_names}
+    return {name: Sheet(file.name, f"workbook, sheet {name!r}", partial(rows, name)) for name in book.sheet_names}
 
 
 def _cells(file: File, book: CalamineWorkbook, name: str) -> list[list[Any]]:

@@ -26,10 +26,9 @@ def rdf_sheet(file: File) -> Sheet:
     entities = _short_names([end for subject, _, object_ in links for end in (subject, object_)])
     relations = _short_names([relation for _, relation, _ in links])
     rows = [(entities[subject], relations[relation], entities[object_]) for subject, relation, object_ in links]
-    sheet = FrameSheet(file.name, form, pd.DataFrame(rows, columns=["subject", "predicate", "object"]))
-    if literals := len(graph) - len(links):
-        sheet.notes = [f"Triples that give a literal value, such as a label, and were skipped: {literals:,}."]
-    return sheet
+    literals = len(graph) - len(links)
+    notes = [f"Triples that give a literal value, such as a label, and were skipped: {literals:,}."] if literals else []
+    return FrameSheet(file.name, form, pd.DataFrame(rows, columns=["subject", "predicate", "object"]), notes)
 
 
 def _short_names(terms: list[Any]) -> dict[Any, str]:
@@ -65,9 +64,7 @@ def graph_sheet(graph: "nx.Graph[Any]", name: str = "The graph", form: str = "ne
     ]
     if not rows:
         raise ChronopathError(f"{name} has no edges, so it holds no facts.")
-    sheet = FrameSheet(name, form, pd.DataFrame(rows, dtype=object))
     notes = [] if graph.is_directed() else ["The graph is undirected. Each edge is one fact, from its earlier node."]
     if alone := nx.number_of_isolates(graph):
         notes.append(f"Nodes with no edge, which were left out: {alone:,}.")
-    sheet.notes = notes
-    return sheet
+    return FrameSheet(name, form, pd.DataFrame(rows, dtype=object), notes)

@@ -9,7 +9,7 @@ from ...errors import ChronopathError
 from .cells import Column, quoted, tidy
 from .formats import COMMENT
 from .sheets import Row, Sheet
-from .times import looks_like_date
+from .times import NUMBER, looks_like_date
 
 # The likeliest first. Case, spaces and punctuation are ignored, and so is a last word "name" or "id".
 USUAL_NAMES = {
@@ -26,7 +26,6 @@ USUAL_NAMES = {
     "group": "group subjectgroup sourcegroup actorgroup headgroup",
     "object_group": "objectgroup targetgroup tailgroup",
 }
-NUMBER = r"^[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 ODD_TIME = r"^(19|20)\d\d\W|\W(19|20)\d\d($|\s)|^\d(\W?\d){9,}$"  # 15 janv. 2024, or 1,600,008,916
 _PARTIAL_DATE = re.compile(r"[\d#Xx?]{1,4}-[\d#Xx?]{2}-[\d#Xx?]{2}")  # 1990-##-##
 _TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d[\d:.]*( ?[ap]\.?m\.?)?")
@@ -50,14 +49,14 @@ class Table:
             return self.header.index(name)
         if name.isdecimal() and 1 <= int(name) <= self.width:
             return int(name) - 1
-        if fold(name) in self.titles and self.header:
-            return self.titles.index(fold(name))
+        if bare(name) in self.titles and self.header:
+            return self.titles.index(bare(name))
         choices = ", ".join(map(quoted, self.header)) if self.header else f"no header, and columns 1 to {self.width}"
         raise ChronopathError(f"{self.sheet.name} has no column {name!r}. It has {choices}.")
 
     @property
     def titles(self) -> list[str]:
-        return [fold(title) for title in self.header or [""] * self.width]
+        return [bare(title) for title in self.header or [""] * self.width]
 
     @property
     def body(self) -> list[Row]:
@@ -73,8 +72,9 @@ class Table:
 
     def adds_time_of_day(self, days: int, hours: int) -> bool:
         """Whether one column holds bare dates, and the other the times of day that go with them."""
-        bare = self.holds_dates(days) and not any(":" in cell for cell in self.cells(days))
-        return bare and 2 * sum(bool(_TIME_OF_DAY.fullmatch(cell)) for cell in self.cells(hours)) > len(self.body)
+        days_only = self.holds_dates(days) and not any(":" in cell for cell in self.cells(days))
+        timed = sum(bool(_TIME_OF_DAY.fullmatch(cell)) for cell in self.cells(hours))
+        return days_only and 2 * timed > len(self.body)
 
     def read(self, positions: Collection[int]) -> list[Column]:
         """Whole columns. Each is read once."""
@@ -129,17 +129,17 @@ def _find_header(sheet: Sheet, names: Collection[str], habit: Mapping[str, str],
     if least > 1:
         least = 3 if 2 * sum(count >= 3 for count in filled) >= len(filled) else 2
     table = [number for number in range(begin, len(rows)) if _filled(rows[number]) >= least]
-    width, wanted = _usual_width([rows[number] for number in table]), set(map(fold, names))
+    width, wanted = _usual_width([rows[number] for number in table]), set(map(bare, names))
     if begin and (last := rows[begin - 1]):  # the last comment may be the header
         words = " ".join(last).lstrip("#% ")
         for row in (last, words.split(), re.split(r"\s*[,;|]\s*", words)):
-            if len(row) == width and (len(by_name(row, habit)) >= 2 or (wanted and wanted <= set(map(fold, row)))):
+            if len(row) == width and (len(by_name(row, habit)) >= 2 or (wanted and wanted <= set(map(bare, row)))):
                 return begin, row
     for number in table[:10]:
         row = rows[number]
         roles, enough = by_name(row, habit), max(least, min(2, width))
         is_fact = "time" not in roles and any(map(is_date, row))
-        if (wanted and wanted <= set(map(fold, row))) or (len(roles) >= enough and not is_fact):
+        if (wanted and wanted <= set(map(bare, row))) or (len(roles) >= enough and not is_fact):
             return number + 1, row
     while len(table) > 1 and len(rows[table[0]]) < width and not rows[table[0] + 1]:
         del table[0]  # a title with commas in it
@@ -155,20 +155,21 @@ def _find_header(sheet: Sheet, names: Collection[str], habit: Mapping[str, str],
 
 def by_name(header: Row, habit: Mapping[str, str]) -> dict[str, int]:
     """The columns that have a usual name for a role, or the name that `habit` gives it."""
-    folded = list(map(fold, header))
-    found = {role: folded.index(fold(name)) for role, name in habit.items() if fold(name) in folded and name.strip()}
-    if {"h", "t"} <= set(folded):
-        found.setdefault("object", folded.index("t"))
-    if "object" not in folded and {"from", "sender"} & set(folded):  # an email's subject is its title
-        folded = ["" if name == "subject" else name for name in folded]
+    titles = list(map(bare, header))
+    found = {role: titles.index(bare(name)) for role, name in habit.items() if bare(name) in titles and name.strip()}
+    if {"h", "t"} <= set(titles):
+        found.setdefault("object", titles.index("t"))
+    if "object" not in titles and {"from", "sender"} & set(titles):  # an email's subject is its title
+        titles = ["" if name == "subject" else name for name in titles]
     for role, usual in USUAL_NAMES.items():
         for name in (name + ending for name in usual.split() for ending in ("", "name", "id")):
-            if name in folded and name not in ("eventid", "edgeid") and folded.index(name) not in found.values():
-                found.setdefault(role, folded.index(name))
+            if name in titles and name not in ("eventid", "edgeid") and titles.index(name) not in found.values():
+                found.setdefault(role, titles.index(name))
     return found
 
 
-def fold(name: str) -> str:
+def bare(name: str) -> str:
+    """A column's title without its case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", tidy(name).casefold())
 
 

@@ -11,7 +11,7 @@ from ...errors import ChronopathError
 from ..reading import Reading
 from .cells import Column, quoted, strings
 from .guessing import ENDS, TRIPLE, Guess
-from .header import USUAL_NAMES, Table, by_name, find_table, fold, is_unlike
+from .header import USUAL_NAMES, Table, bare, by_name, find_table, is_unlike
 from .options import ROLES, Options
 from .sheets import Sheet
 
@@ -102,12 +102,12 @@ def stated(sheet: Sheet, options: Options, habit: Habit, least: int = 2) -> tupl
     asked, in_file_order = _parse(options.columns)
     names = [name for name in asked.values() if not name.isdecimal() and name.lower() != NONE]
     table = find_table(sheet, names, habit.names, least)
-    if in_file_order and not set(map(fold, names)) <= set(table.titles):
+    if in_file_order and not set(map(bare, names)) <= set(table.titles):
         asked = in_file_order
     given = {role: table.position(name) for role, name in asked.items() if name.lower() != NONE}
     if len(set(given.values())) < len(given):
         raise ChronopathError("--columns gives one column two roles. Give each role a column of its own.")
-    passed_over = {fold(name) for name in habit.labels if name not in habit.columns.values() and not name.isdecimal()}
+    passed_over = {bare(name) for name in habit.labels if name not in habit.columns.values() and not name.isdecimal()}
     named = {
         role: at
         for role, at in by_name(table.header or [], habit.names).items()
@@ -173,7 +173,7 @@ def _parse(columns: str | Mapping[str, str | int | None] | None) -> tuple[dict[s
             columns = dict(zip(ROLES, items, strict=False)) | ({"time": NONE} if len(items) == 3 else {})
     asked = {}
     for word, name in (columns or {}).items():
-        roles = [role for role, usual in USUAL_NAMES.items() if fold(word) in usual.split()]
+        roles = [role for role, usual in USUAL_NAMES.items() if bare(word) in usual.split()]
         if not roles:
             raise ChronopathError(f"--columns has no role {word!r}. The roles are: {', '.join(USUAL_NAMES)}.")
         asked[roles[0]] = str(name).strip()

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints
 from ..dataset import Dataset
-from .cells import quoted
+from .cells import listed, quoted
 
 _SAMPLE = 100_000
 _FEW = 10  # facts; a relation with fewer shows nothing
@@ -38,9 +38,8 @@ def _mirrored(dataset: Dataset, sample: Ints) -> list[str]:
     effect = "A held-out fact can be read off its mirror, which flatters the score"
     if dataset.protocol == "forecast":
         effect = "Each such event is tested twice, and under the completion protocol its mirror would give it away"
-    return [
-        f"Facts are mirrored by an inverse relation: {_listed(list(found.values()))}. {effect}. Keep one direction."
-    ]
+    mirrors = listed(list(found.values()), _LISTED)
+    return [f"Facts are mirrored by an inverse relation: {mirrors}. {effect}. Keep one direction."]
 
 
 def _repeated(dataset: Dataset, sample: Ints) -> list[str]:
@@ -60,7 +59,7 @@ def _repeated(dataset: Dataset, sample: Ints) -> list[str]:
         return []
     return [
         f"Facts are repeated at every step: {held.mean():.0%} also held at the time before"
-        f"{', above all ' + _listed(steady) if steady else ''}. Copying the last step scores well on them, "
+        f"{', above all ' + listed(steady, _LISTED) if steady else ''}. Copying the last step scores well on them, "
         "so compare the score with recurrency's."
     ]
 
@@ -71,7 +70,3 @@ def _key(rows: Ints) -> Ints:
     for column in rows.T:
         key = pd.util.hash_array(key + column.astype(np.uint64))
     return key.view(np.int64)
-
-
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:_LISTED]) + (f" and {len(items) - _LISTED} more" if len(items) > _LISTED else "")

@@ -13,11 +13,11 @@ from ...graph.names import LINKS_TO
 from ..reading import Reading
 from ..splits import Split
 from . import limits
-from .cells import Column, quoted, strings, tidy
+from .cells import Column, listed, quoted, strings, tidy
 from .intervals import read_intervals, read_moments
 from .layout import Habit, Layout, find_layout
 from .naming import as_names, both_ends, decoded, look_alikes
-from .opening import Opened, listed, open_source
+from .opening import OpenedSource, open_source
 from .opening import Source as Source
 from .opening import source_name as source_name
 from .options import ROLES, Options
@@ -69,7 +69,7 @@ def read_log(source: Source, options: Options, clock: Clock | None = None, earli
 
     sizes = np.diff([0, *places.ends])
     split = np.repeat(np.array(opened.parts, dtype=np.int8), sizes)[row_of] if opened.parts else None
-    kept = _distinct(facts, len(entities), len(relations), split)
+    kept = distinct_rows(facts, len(entities), len(relations), split)
     row_of = row_of[kept]
     if len(repeats := np.flatnonzero(np.bincount(row_of, minlength=rows) == 0)):
         where = "" if split is None else " A fact in two parts of the split stays in the earlier part."
@@ -82,7 +82,7 @@ def read_log(source: Source, options: Options, clock: Clock | None = None, earli
     return Log(facts[kept], entities, relations, clock, split, labels, origin, lambda fact: places[int(row_of[fact])])
 
 
-def _layouts(opened: Opened, options: Options, habit: Habit) -> list[Layout]:
+def _layouts(opened: OpenedSource, options: Options, habit: Habit) -> list[Layout]:
     largest = opened.sheets[opened.largest]
     model = find_layout(largest, options, habit, coded="relation" in opened.name_tables)
     layouts = [model if sheet is largest else find_layout(sheet, options, model.habit) for sheet in opened.sheets]
@@ -97,7 +97,7 @@ def _read_columns(layouts: Sequence[Layout]) -> dict[str, Column]:
     return {role: Column.joined([part[role] for part in parts]) for role in parts[0]}
 
 
-def _named(columns: Mapping[str, Column], opened: Opened, options: Options, notes: list[str]) -> list[Column]:
+def _named(columns: Mapping[str, Column], opened: OpenedSource, options: Options, notes: list[str]) -> list[Column]:
     """The subjects above the objects, and the relations."""
     names = {role: as_names(columns[role], role, notes) for role in ROLES[:3] if role in columns}
     subjects = names["subject"]
@@ -128,7 +128,7 @@ def _turn_inverses(facts: Ints, relations: list[str], notes: list[str]) -> None:
         notes.append(f"Rows that give a fact backwards, and were turned round: {np.count_nonzero(turned):,}.")
 
 
-def _distinct(facts: Ints, entities: int, relations: int, split: Split | None) -> Ints:
+def distinct_rows(facts: Ints, entities: int, relations: int, split: Split | None) -> Ints:
     """The row of each distinct fact, in sorted order."""
     subject, relation, object_, time = facts.T
     triple = (subject * relations + relation) * entities + object_

@@ -11,7 +11,7 @@ from .cells import NESTED, Column, quoted, tidy
 from .files import File, unless_damaged
 from .formats import sheets_of
 from .header import choose_sheet
-from .sheets import RowSheet
+from .sheets import Sheet
 
 _NO_NAMES = {
     r"^$": "is missing. Fill it in, or delete the row.",
@@ -67,11 +67,9 @@ def _name_table(file: File, encoding: str | None) -> tuple[Column, Column]:
     if file.suffix == ".json":
         with unless_damaged(file, ValueError, AttributeError, RecursionError):
             rows = [[key, str(value)] for key, value in json.loads(file.content).items()]
-    table = (
-        RowSheet(file.name, "JSON", lambda: iter(rows))
-        if file.suffix == ".json"
-        else choose_sheet(sheets_of(file, encoding), None)
-    )
+        table = Sheet(file.name, "JSON", lambda: iter(rows))
+    else:
+        table = choose_sheet(sheets_of(file, encoding), None)
     start = next((number for number, row in enumerate(table.top) if any(map(str.isdecimal, row[:2])) and row[1:]), 0)
     columns = [each.map(tidy) for each in table.read(start, max([2, *map(len, table.top)]) + 10, [0, 1])]
     names, ids = columns if "2id." in file.name.lower() else columns[::-1]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...errors import ChronopathError
 from ...storage import user_path
+from .cells import listed
 from .files import File, bundle_at, bundle_of
 from .formats import refuse_unsupported, sheets_of
 from .header import choose_sheet
@@ -21,7 +22,7 @@ Source: TypeAlias = Union[str, PathLike[str], pd.DataFrame, "nx.Graph[Any]", Fil
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedSource:
     sheets: list[Sheet]
     largest: int = 0  # the sheet by which the others' columns are told
     parts: list[int] | None = None  # each sheet's part of the split, if they make one
@@ -37,9 +38,9 @@ def source_name(source: Source) -> str:
     return source.name if isinstance(source, File) else "table" if isinstance(source, pd.DataFrame) else "graph"
 
 
-def open_source(source: Source, options: Options) -> Opened:
+def open_source(source: Source, options: Options) -> OpenedSource:
     if isinstance(source, pd.DataFrame):
-        return Opened([FrameSheet("The table", "DataFrame", source)])
+        return OpenedSource([FrameSheet("The table", "DataFrame", source)])
     if isinstance(source, str | PathLike):
         plan, files, unused = bundle_at(user_path(source))
     elif isinstance(source, File | list):
@@ -47,7 +48,7 @@ def open_source(source: Source, options: Options) -> Opened:
     else:
         from .graphs import graph_sheet  # slow to import
 
-        return Opened([graph_sheet(source)])
+        return OpenedSource([graph_sheet(source)])
     if not plan.facts:
         for name in unused:
             refuse_unsupported(name)
@@ -58,8 +59,4 @@ def open_source(source: Source, options: Options) -> Opened:
     sheets = [choose_sheet(sheets_of(files[name], options.encoding), options.sheet) for name in plan.facts]
     sizes = [len(files[name].content) for name in plan.facts]
     tables = {kind: files[name] for kind, name in plan.name_tables.items()}
-    return Opened(sheets, sizes.index(max(sizes)), plan.parts, tables, unused)
-
-
-def listed(names: list[str], most: int = 40) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    return OpenedSource(sheets, sizes.index(max(sizes)), plan.parts, tables, unused)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .cells import NESTED, Column
-from .header import NUMBER
+from .times import NUMBER
 
 PLENTY = 10  # shared names; fewer could be chance
 _MOMENTS = ((1e8, 2.5e9), (1e11, 2.5e12), (1e14, 2.5e15), (1e17, 2.5e18))  # Unix times from 1973 to 2049

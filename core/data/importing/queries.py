@@ -10,18 +10,18 @@ from ...errors import ChronopathError
 from ..dataset import Dataset
 from .cells import Column, tidy
 from .guessing import ENDS
-from .header import NUMBER, Table, is_date
+from .header import Table, is_date
 from .layout import Habit, Layout, lacks, stated
 from .opening import Source, open_source
 from .options import ROLES, Options
-from .times import Times, read_times
+from .times import NUMBER, Times, read_times
 
 _OPEN = ("", "?")
 _ORDERS = ("srot", "srt", "sot", "st", "tsro", "tso", "sort")  # of columns with no names, by their roles' initials
 
 
 @dataclass(frozen=True)
-class Question:
+class QueryRow:
     row: int
     subject: str | None
     relation: str
@@ -30,7 +30,7 @@ class Question:
     problem: str = ""  # why the row cannot be asked
 
 
-def read_questions(dataset: Dataset, source: Source, options: Options | None = None) -> list[Question]:
+def read_queries(dataset: Dataset, source: Source, options: Options | None = None) -> list[QueryRow]:
     """With no time column, each asks about the step after the last fact."""
     options, habit = options or Options(), Habit.of(dataset.origin)
     sheet, *others = open_source(source, options).sheets
@@ -53,7 +53,7 @@ def read_questions(dataset: Dataset, source: Source, options: Options | None = N
 
     relations = [name or (dataset.relations[0] if one_relation else "") for name in names("relation")]
     return [
-        Question(*asked, None, time) if isinstance(time, str) else Question(*asked, dataset.label(time))
+        QueryRow(*asked, None, time) if isinstance(time, str) else QueryRow(*asked, dataset.label(time))
         for asked, time in zip(zip(rows, names("subject"), relations, names("object"), strict=True), times, strict=True)
     ]
 

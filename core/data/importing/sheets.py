@@ -1,8 +1,8 @@
 """Every format as one thing: a sheet whose top can be looked at, and whose chosen columns can then be read."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -19,34 +19,22 @@ TOP = 200
 _BATCH = 2048
 
 
-class Sheet(ABC):
+@dataclass(eq=False)
+class Sheet:
     name: str
     form: str  # the format, in words
+    rows: Callable[[], Iterator[Row]]
     keys: Row | None = None  # the column names, where the format keeps them apart from the rows
     notes: Sequence[str] = ()  # what the format holds that no row does
 
     @cached_property
     def top(self) -> list[Row]:
         """The first rows, tidied, without their empty last cells."""
-        rows = [[tidy(cell) for cell in row] for row in self._first_rows()]
+        rows = [[tidy(cell) for cell in row] for row in islice(self.rows(), TOP)]
         return [row[: max((place + 1 for place, cell in enumerate(row) if cell), default=0)] for row in rows]
 
-    @abstractmethod
-    def _first_rows(self) -> Iterator[Row]: ...
-
-    @abstractmethod
     def read(self, start: int, width: int, chosen: Sequence[int]) -> list[Column]:
         """Some columns of a table that is `width` wide, from row `start` on, without its empty rows."""
-
-
-class RowSheet(Sheet):
-    def __init__(self, name: str, form: str, rows: Callable[[], Iterator[Row]], keys: Row | None = None) -> None:
-        self.name, self.form, self.rows, self.keys = name, form, rows, keys
-
-    def _first_rows(self) -> Iterator[Row]:
-        return islice(self.rows(), TOP)
-
-    def read(self, start: int, width: int, chosen: Sequence[int]) -> list[Column]:
         rows, number, empty = islice(self.rows(), start, None), start, list[int]()
         chunks: list[list[Any]] = [[strings([])] for _ in chosen]
         while True:
@@ -76,15 +64,15 @@ class RowSheet(Sheet):
 
 
 class FrameSheet(Sheet):
-    def __init__(self, name: str, form: str, frame: pd.DataFrame) -> None:
+    """A DataFrame, whose columns are read whole rather than row by row."""
+
+    def __init__(self, name: str, form: str, frame: pd.DataFrame, notes: Sequence[str] = ()) -> None:
         limits.ROWS.check(len(frame), name)
         named_index = [level for level in frame.index.names if level is not None and level not in frame.columns]
-        self.name, self.form, self.frame = name, form, frame.reset_index(named_index) if named_index else frame
+        self.frame = frame.reset_index(named_index) if named_index else frame
         keys = [as_text(key) for key in self.frame.columns]
-        self.keys = None if keys == [str(number) for number in range(len(keys))] else keys
-
-    def _first_rows(self) -> Iterator[Row]:
-        return (list(map(as_text, row)) for row in self.frame.head(TOP).itertuples(index=False))
+        named = None if keys == [str(number) for number in range(len(keys))] else keys
+        super().__init__(name, form, partial(_rows_of, self.frame), named, notes)
 
     def read(self, start: int, width: int, chosen: Sequence[int]) -> list[Column]:
         rows = np.flatnonzero(self.frame.notna().any(axis=1))
@@ -100,3 +88,7 @@ class FrameSheet(Sheet):
         if isinstance(values, pd.DatetimeIndex):
             values = values.astype(str)
         return Column(codes.astype(np.int64), None, places).replaced([as_text(value) for value in values.tolist()])
+
+
+def _rows_of(frame: pd.DataFrame) -> Iterator[Row]:
+    return (list(map(as_text, row)) for row in frame.itertuples(index=False))

@@ -25,7 +25,7 @@ _MONTHS = (
     *("july", "august", "september", "october", "november", "december"),
 )
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|\bat\b")
-_NUMBER = r"^[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$"
+NUMBER = r"^[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 _GROUPED = r"^\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+$"
 _DAY_AND_HOUR = (
     r"(?i)^(?P<day>.*?)(?:(?:T|[ ,_]+)(?P<hour>\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)?"
@@ -62,22 +62,21 @@ def read_times(
     if step and step not in STEPS:
         raise ChronopathError(f"--step takes one of {', '.join(STEPS)}, not {step!r}.")
     column = column.replaced(pc.utf8_trim_whitespace(column.values))
-    if (empty := _matching(column, "^$")).any():
+    if (empty := column.matching("^$")).any():
         column.refuse(empty, "the time is missing. Fill it in, or delete the row.")
     pattern = dates if dates and "%" in dates else None
     if not dates and habit and "%" in habit and not _by_pattern(column, habit).isna().any():
         pattern = habit
-    numeric = _matching(column, _NUMBER)
+    numeric, offsets = column.matching(NUMBER), np.full(len(column.values), np.nan)  # NaN where none is written
+    mostly_numbers = 2 * np.count_nonzero((numeric | column.matching(_GROUPED))[column.codes]) > len(column.codes)
     if pattern:
         if (unread := (moments := _by_pattern(column, pattern)).isna()).any():
             column.refuse(unread, f"the time {{}} does not fit the pattern {pattern}. Correct one of them.")
-        zoned = "%z" in pattern.lower()
-        offsets = np.array([_offset(text) or 0.0 for text in column.texts]) if zoned else _no_offsets(column)
+        if "%z" in pattern.lower():
+            offsets = np.array([_offset(text) or 0.0 for text in column.texts])
         seconds = moments.as_unit("s").asi8 + np.nan_to_num(offsets).astype(np.int64)
         finest, reading, habit = "second", f"dates as {pattern}", pattern
-    elif dates in DATE_READINGS[2:] or 2 * np.count_nonzero(
-        (numeric | _matching(column, _GROUPED))[column.codes]
-    ) > len(column.codes):
+    elif dates in DATE_READINGS[2:] or mostly_numbers:
         if not numeric.all():
             column.refuse(~numeric, "the time {} is not a plain number. Write all times alike, in digits alone.")
         numbers = pc.cast(pc.utf8_ltrim(column.values, "+"), pa.float64()).to_numpy()
@@ -85,23 +84,19 @@ def read_times(
         if kind == "number":
             return _counted(column, numbers, clock, step)
         seconds, finest, reading = _from_numbers(column, numbers, kind)
-        offsets = np.zeros(len(seconds)) if kind == "unix" else _no_offsets(column)
+        offsets = np.zeros(len(seconds)) if kind == "unix" else offsets
     elif clock and clock.unit == "step":
         column.refuse(~numeric, "the time {} is not a whole number, as the run's times are. Write it as one.")
     else:
         seconds, offsets, finest, reading, habit = _from_text(column, dates, habit)
     if clock and clock.unit in STEPS and STEPS.index(finest) < min(STEPS.index(clock.unit), STEPS.index("day")):
-        column.refuse(np.ones(len(seconds), np.bool_), f"{{}} names no day, as the run's times do. {_REMEDY}")
+        column.refuse_all(f"{{}} names no day, as the run's times do. {_REMEDY}")
     zone = clock.zone if clock else zone_of(seconds, offsets, np.bincount(column.codes, minlength=len(seconds)))
     seconds = wall_times(Clock("second", zone), seconds, offsets)
     if not np.isnan(offsets).all():
         reading += ", as they are written" if not zone else ", in UTC" if "UTC" in zone else ", in local time"
     clock = clock or Clock(cast(Unit, step or _recorded_unit(seconds, finest)), zone)
     return Times(_in_units(seconds, clock.unit)[column.codes], clock, reading, habit)
-
-
-def _matching(column: Column, pattern: str) -> Any:
-    return pc.match_substring_regex(column.values, pattern).to_numpy(zero_copy_only=False)
 
 
 def _by_pattern(column: Column, pattern: str) -> pd.DatetimeIndex:
@@ -118,11 +113,8 @@ def _kind_of(numbers: Any, title: str, clock: Clock | None) -> str:
         return "number"
     for scale, kind in ((10_000, "YYYYMMDD"), (100, "YYYYMM")):
         month, day = (numbers // 100 % 100, numbers % 100) if scale > 100 else (numbers % 100, np.ones(1))
-        if (
-            low >= 1800 * scale
-            and high < 2200 * scale
-            and np.mean((month >= 1) & (month <= 12)) > 0.9 < np.mean(day < 32)
-        ):
+        are_dates = np.mean((month >= 1) & (month <= 12)) > 0.9 and np.mean(day < 32) > 0.9
+        if low >= 1800 * scale and high < 2200 * scale and are_dates:
             return kind
     if any(3e8 * scale <= low and high < 5e9 * scale for scale in (1, 1e3, 1e6, 1e9)):
         return "unix"
@@ -191,10 +183,6 @@ def _offset(text: str) -> int | None:
     if match := re.search(r"(?<![\d/.-]{4}-\d\d)([+-])(\d\d):?(\d\d)?$", text):
         return int(match[1] + "60") * (60 * int(match[2]) + int(match[3] or 0))
     return 0 if text else None
-
-
-def _no_offsets(column: Column) -> Floats:
-    return np.full(len(column.values), np.nan)
 
 
 def _fields(text: str) -> tuple[str, ...]:
