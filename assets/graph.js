@@ -1,4 +1,4 @@
-// A still vis-network picture. core/drawing fixes every position; the look follows the theme.
+// A still vis-network picture. core/report/pictures/lanes.py fixes every position; the look follows the theme.
 
 function drawGraph(root, data, onPick) {
   if (!root.network) {

@@ -15,7 +15,7 @@ from ..jobs.sweep.plan import name_in_sweep, recipe_words
 from ..runs.run import Run
 from ..tasks.registry import results_of
 from ..tasks.task import Results
-from .sameness import content_of
+from .sameness import run_digest
 from .words import counted, term
 
 
@@ -71,7 +71,7 @@ class Comparison:
 
 def comparison_key(run: Run) -> tuple[int, str, frozenset[str]]:
     """Equal for runs that are asked the same questions."""
-    return content_of(run).facts, run.config.protocol, frozenset(run.config.settings.get("tasks", "").split(","))
+    return run_digest(run).facts, run.config.protocol, frozenset(run.config.settings.get("tasks", "").split(","))
 
 
 def comparisons(runs: Sequence[Run]) -> list[Comparison]:
@@ -80,13 +80,8 @@ def comparisons(runs: Sequence[Run]) -> list[Comparison]:
     for run in runs:
         with suppress(ChronopathError):
             if (results := results_of(run)).score is not None:
-                recipe = (
-                    run.config.format,
-                    run.config.model,
-                    run.config.settings,
-                    content_of(run).groups,
-                    results.extent,
-                )
+                config = run.config
+                recipe = config.format, config.model, config.settings, run_digest(run).groups, results.extent
                 sorted_out[comparison_key(run)].setdefault(json.dumps(recipe, sort_keys=True), []).append(results)
     found = []
     for recipes in sorted_out.values():

@@ -1,4 +1,4 @@
-"""What a reader has selected in a prediction. Every view asks it what to highlight."""
+"""The part of a prediction that an explanation dwells on. Every view of it asks here what to highlight."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from ..tasks.ranking.prediction import Answer, Prediction, Reason
 from .rule_sentences import confidence_words, record_words, rule_words
 from .words import answer_words, fact_words, path_words, percent
 
-Pick = dict[str, int]  # what a click selects: the keyword arguments of `Highlight.on`, or an `entity`
 _SLIGHT = 0.001
 DATED_FACTS = 40  # of one path, on a timeline; a link or a group can sum hundreds
 

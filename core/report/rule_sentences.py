@@ -11,20 +11,17 @@ def rule_letters(body: Body) -> list[str]:
     return [first, *(chr(ord("A") + stop % 23) + "′" * (stop // 23) for stop in range(len(body) - 1)), last]
 
 
-def pattern_words(dataset: Dataset, body: Body) -> str:
-    """The steps come in the order in which they happen."""
-    letters = rule_letters(body)
-    steps = [directed(dataset, letters[hop], step, letters[hop + 1]) for hop, step in enumerate(body)]
-    return f"After {', then '.join(reversed(steps))}" if dataset.clock else f"Where {' and '.join(steps)}"
-
-
 def conclusion_words(dataset: Dataset, head: int, body: Body) -> str:
     first, *_, last = rule_letters(body)
     return directed(dataset, first, head, last)
 
 
 def rule_words(dataset: Dataset, head: int, body: Body) -> str:
-    return f"{pattern_words(dataset, body)}, expect that {conclusion_words(dataset, head, body)}"
+    """The steps of the pattern come in the order in which they happen."""
+    letters = rule_letters(body)
+    steps = [directed(dataset, letters[hop], step, letters[hop + 1]) for hop, step in enumerate(body)]
+    pattern = f"After {', then '.join(reversed(steps))}" if dataset.clock else f"Where {' and '.join(steps)}"
+    return f"{pattern}, expect that {conclusion_words(dataset, head, body)}"
 
 
 def confidence_words(rule: Rule) -> str:

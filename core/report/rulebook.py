@@ -18,13 +18,7 @@ from .words import chain_words, fact_words, interval_words, percent
 INDENT = "\N{EM SPACE}" * 2
 
 
-def filter_rules(
-    rules: RuleList,
-    head: int | None = None,
-    lengths: Sequence[int] = (),
-    support: int = 0,
-    confidence: float = 0.0,
-) -> RuleList:
+def filter_rules(rules: RuleList, head: int | None, lengths: list[int], support: int, confidence: float) -> RuleList:
     """`head` is a relation, in either direction."""
     kept = (rules.support >= support) & (np.nan_to_num(rules.confidence) >= confidence)
     if head is not None:
@@ -34,21 +28,17 @@ def filter_rules(
     return rules.select(kept)
 
 
-def pattern_of(body: Body) -> Body:
-    """One hop is the same pattern from either end."""
-    return (body[0] & ~1,) if len(body) == 1 else body
-
-
 def by_pattern(rules: RuleList) -> dict[Body, list[int]]:
     """The rows of the rules that share each body. A group stands where its first rule does."""
     groups: dict[Body, list[int]] = {}
     for row, (_, body) in enumerate(rules.signatures()):
-        groups.setdefault(pattern_of(body), []).append(row)
+        pattern = (body[0] & ~1,) if len(body) == 1 else body  # one hop is the same pattern from either end
+        groups.setdefault(pattern, []).append(row)
     return groups
 
 
 def rules_table(dataset: Dataset, rules: RuleList) -> pd.DataFrame:
-    counted = np.where(rules.body_support, 1, np.nan)
+    judged = np.where(rules.body_support, 1, np.nan)
     return pd.DataFrame(
         {
             "rule": [rule_words(dataset, *signature) for signature in rules.signatures()],
@@ -57,8 +47,8 @@ def rules_table(dataset: Dataset, rules: RuleList) -> pd.DataFrame:
             "support": rules.support,
             "occasions": rules.body_support,
             "confidence": rules.confidence,
-            "lowest": rules.interval[0] * counted,
-            "highest": rules.interval[1] * counted,
+            "lowest": rules.interval[0] * judged,
+            "highest": rules.interval[1] * judged,
             "estimated": rules.coverage < 1,
             "pairs": rules.pairs,
             "before": rules.before,
@@ -87,9 +77,8 @@ def drift_table(rules: RuleList, row: int = 0) -> pd.DataFrame:
         (at + 1, rule.confirmed[0, at], rule.examined[0, at], *np.ravel(rule.during(slice(at, at + 1))))
         for at in np.flatnonzero(rule.examined[0])
     ]
-    return pd.DataFrame(
-        rows, columns=["snapshot", "confirmed", "occasions examined", "confidence", "lowest", "highest"]
-    )
+    columns = ["snapshot", "confirmed", "occasions examined", "confidence", "lowest", "highest"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def judged_snapshots(rules: RuleList) -> int:

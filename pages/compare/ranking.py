@@ -64,7 +64,7 @@ def forgetting(comparison: Comparison, key: str) -> None:
 def novelty(comparison: Comparison, key: str) -> None:
     own = {run: breakdown_of(run).parts["novelty"] for run in comparison.runs}
     parts = {group.label: list(map(_mean_part, *map(own.__getitem__, group.runs))) for group in comparison.groups}
-    chart(charts.novelty_chart(parts, comparison.protocol), f"novelty {key}")
+    chart(charts.breakdown_chart(parts, comparison.protocol), f"novelty {key}")
     hint("Repeating the past is easy. The hard case is a pair that was never linked before.")
     as_table(f"novelty-{key}", lambda: each_seed(comparison, lambda run: breakdown_table(own[run], "novelty")))
 

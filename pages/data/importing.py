@@ -29,8 +29,7 @@ def import_form() -> None:
         "import", "A spreadsheet, CSV, Parquet, JSON Lines, RDF or GraphML file; or train, valid and test"
     )
     problem = st.container()
-    with st.expander("How to read it"):  # offered at once, so that a large file need not be read twice
-        options = reading_options("import", importing=True)
+    options = reading_options("import", importing=True)  # offered at once, so that a large file need not be read twice
     if not chosen:
         hint("Nothing leaves this machine, and nothing is stored until you have seen what was understood.")
         return

@@ -1,16 +1,19 @@
-"""The answers and their evidence: as a list, a graph, a timeline and histories."""
+"""The answers and their evidence: as a list, lanes, a network, a timeline and histories."""
 
 import streamlit as st
 
 from core.report.highlight import DATED_FACTS, featured
-from core.report.history import history
+from core.report.history import history, visible_facts
 from core.report.pictures.explanation import history_picture, prediction_picture, timeline_chart
+from core.report.pictures.merged import prediction_network
+from core.report.pictures.neighbours import Neighbours
 from core.report.tables import answers_table, facts_table, paths_table, with_terms
 from core.report.words import counted, question
 
 from ..rules.detail import open_rule_button
 from ..shared import url
 from ..shared.components import chart, downloads, graph, search, table
+from ..shared.network import network
 from ..shared.text import hint, say
 from .scene import TOP, Scene
 from .what_if import changed_ranks, switch
@@ -71,6 +74,21 @@ def paths_view(scene: Scene) -> None:
         say(f"The query sees {counted(len(between), 'fact')} between the two{more}", "title")
         table(facts_table(dataset, [edge.fact for edge in between[:_HISTORY_LISTED]]), "facts between", height=380)
     downloads("paths", lambda: with_terms(paths_table(dataset, scene.prediction.answers), scene.prediction))
+
+
+def network_view(scene: Scene) -> None:
+    dataset, query = scene.dataset, scene.query
+    reading(scene)
+    seen = visible_facts(scene.source.predictor.seen_by(scene.prediction), query.time)
+    network(
+        prediction_network(dataset, scene.prediction, scene.focus),
+        "merged paths",
+        f"A network of the paths for: {question(dataset, query)}",
+        scene.select,
+        Neighbours.by_time(dataset, seen).expand,
+        subject=f"{scene.source.run.folder} {query}",
+        sight=f"{len(seen)} {scene.without} {scene.added}",
+    )
 
 
 def timeline_view(scene: Scene) -> None:

@@ -7,13 +7,11 @@ import streamlit as st
 from core.errors import ChronopathError
 from core.report.pictures.page import explanation_page
 from pages.explain import asking, evidence, many, others, what_if
-from pages.explain.merged import network_view
 from pages.explain.scene import Scene, read_scene
 from pages.explain.searching import search_view
 from pages.shared import url
 from pages.shared.components import download
-from pages.shared.opened import opened
-from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
+from pages.shared.runs import header, run_to_ask
 from pages.shared.text import problems_shown, say
 
 
@@ -29,7 +27,7 @@ def reminders(scene: Scene) -> None:
 def show(scene: Scene) -> None:
     views = {
         "Paths": evidence.paths_view,
-        "Network": network_view,
+        "Network": evidence.network_view,
         "Timeline": evidence.timeline_view,
         "History": evidence.history_view,
         "Search": search_view,
@@ -52,15 +50,8 @@ def show(scene: Scene) -> None:
 
 row = header("Why this answer?")
 reminder = row.container(horizontal=True, vertical_alignment="center", width="content")
-with row:
-    run = choose_run("explain")
-with st.container():
-    report_missing_run()
-if run is None:
-    nothing_yet("Here you ask a trained model a question, and see the dated paths behind each of its answers.")
-    st.stop()
-
-source = opened(run)
+purpose = "Here you ask a trained model a question, and see the dated paths behind each of its answers."
+source = run_to_ask(row, purpose, "explain")
 if not any(map(url.text, ("subject", "object", "relation", "time"))):
     with st.spinner("Loading the model"):
         kind, starters = next(iter(source.starters.items()))

@@ -17,6 +17,8 @@ from ..shared.text import hint, say
 from ..shared.wording import in_app_words
 from .scene import SELECTION, Scene
 
+_TOP = 3
+
 
 def many_view(scene: Scene) -> None:
     say(
@@ -27,8 +29,7 @@ def many_view(scene: Scene) -> None:
         hint("With no time, a query is about the next step after the last fact.")
         return
     source, stamp = chosen
-    with st.expander("How to read it"):
-        options = reading_options("queries")
+    options = reading_options("queries")
     model = scene.source, scene.prediction.snapshot, scene.without, scene.added
     answers = remembered("queries", (model, stamp, options), partial(_answer, scene, source, options))
     if refused := int(answers["answer"].isna().sum()):
@@ -50,19 +51,9 @@ def _open(row: dict[str, str | None]) -> None:
 
 
 def _answer(scene: Scene, source: Source, options: Options) -> pd.DataFrame:
-    bar = st.progress(0.0)
-
-    def show(done: float) -> None:
-        bar.progress(done)
-
+    bar, predictor, snapshot = st.progress(0.0), scene.source.predictor, scene.prediction.snapshot
     answers = forecast_table(
-        scene.source.predictor,
-        source,
-        options=options,
-        snapshot=scene.prediction.snapshot,
-        on_progress=show,
-        without=scene.without,
-        added=scene.added,
+        predictor, source, _TOP, options, snapshot, bar.progress, without=scene.without, added=scene.added
     )
     bar.empty()
     return answers

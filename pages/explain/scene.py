@@ -9,7 +9,9 @@ from core.data.dataset import Dataset
 from core.errors import ChronopathError
 from core.graph.facts import Fact, Query
 from core.graph.index import MAX_TIME
-from core.report.highlight import Highlight, Pick
+from core.report.highlight import Highlight
+from core.report.history import applicable
+from core.report.pictures.vis import Pick
 from core.report.words import counted
 from core.tasks.ranking.prediction import Prediction
 
@@ -78,7 +80,10 @@ def read_scene(source: Opened) -> Scene:
     with problems, problems_shown():
         snapshot = source.run.checked_snapshot(url.number("snapshot") - 1) if url.number("snapshot") else None
     with problems, problems_shown():
-        without, added = _what_if(source, query)
+        off, on = _facts(source.dataset, "without"), _facts(source.dataset, "with")
+        without, added = applicable(predictor.view(query.time), off, on)
+        if unfit := len(off + on) - len(without + added):
+            say(f"The what-if leaves out {counted(unfit, 'change')} that cannot apply at this query's time.", "note")
     options = {"without": without, "added": added, "snapshot": snapshot}
     prediction = source.predict(query, TOP, explain=recorded, **options)
     chosen = prediction.answers[0].entity
@@ -99,17 +104,6 @@ def read_scene(source: Opened) -> Scene:
 
 def fact_code(fact: Fact) -> str:
     return ".".join(map(str, fact))
-
-
-def _what_if(source: Opened, query: Query) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
-    """The facts switched off and added that bear on this query. Those made for one at another time may not."""
-    off, on, view = _facts(source.dataset, "without"), _facts(source.dataset, "with"), source.predictor.view(query.time)
-    without = tuple(fact for fact in off if view.row_of(fact) is not None)
-    named = (fact for fact in on if max(fact.subject, fact.object) < view.entities and fact.relation < view.relations)
-    added = tuple(fact for fact in named if view.row_of(fact) is None)
-    if unfit := len(off + on) - len(without + added):
-        say(f"The what-if leaves out {counted(unfit, 'change')} that cannot apply at this query's time.", "note")
-    return without, added
 
 
 def _facts(dataset: Dataset, name: str) -> tuple[Fact, ...]:

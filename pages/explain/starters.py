@@ -16,14 +16,7 @@ from core.tasks.ranking.ranks import load_ranks
 if TYPE_CHECKING:
     from core.tasks.ranking.predictor import Predictor
 
-PAPER, MULTI_HOP, HITS, MISSES, NEW, ANY = (
-    "The paper's example",
-    "Multi-hop cases",
-    "Confident hits",
-    "Confident misses",
-    "New entities",
-    "Any query",
-)
+HITS, MISSES, NEW = "Confident hits", "Confident misses", "New entities"
 _EACH, _TRIED = 4, 30
 _TELLING = 0.01  # a path with less probability explains little
 _DOUBT = 4  # unconfirmed occasions added to every rule, so that 2 of 2 does not come first
@@ -38,7 +31,7 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
     """Kinds that the run has no example of are left out; there is always at least one query."""
     dataset, latest = predictor.dataset, predictor.run.checked_snapshot(None)
     snapshot = next((i for i in range(latest, 0, -1) if len(dataset.part(i, TEST))), 0)
-    found = {PAPER: _papers_example(predictor)}
+    found = {"The paper's example": _papers_example(predictor)}
     if len(tests := dataset.examples(snapshot, TEST)):
         ranked = load_ranks(predictor.run, snapshot, snapshot)
         kind, hit = novelty(dataset.view(snapshot), tests), (ranked.rank == 1) & ranked.top_correct
@@ -53,16 +46,15 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
         known = dataset.entity_count(snapshot - 1) if snapshot else earlier.max(initial=0) + 1
         strangers = islice(surest((ranked.rank <= 3) & (kind == NOVELTY.index("pair never linked"))), _TRIED)
         kinds = {
-            MULTI_HOP: _multi_hop(predictor, strangers),
+            "Multi-hop cases": _multi_hop(predictor, strangers),
             HITS: surest(hit),
             MISSES: surest(~ranked.top_correct, right=False),
             NEW: surest(tests[:, SUBJECT] >= known),
         }
         found |= {name: list(islice(starters, _EACH)) for name, starters in kinds.items()}
     subject, relation, answer, time = dataset.facts[dataset.ends[latest] - 1].tolist()
-    return {name: starters for name, starters in found.items() if starters} or {
-        ANY: [Starter(Query(subject, 2 * relation, time), answer)]
-    }
+    found = {name: starters for name, starters in found.items() if starters}
+    return found or {"Any query": [Starter(Query(subject, 2 * relation, time), answer)]}
 
 
 def _varied(examples: Ints) -> Iterator[Starter]:

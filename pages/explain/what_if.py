@@ -30,15 +30,11 @@ def switch(scene: Scene, *facts: Fact) -> None:
     url.change(**_PATH | codes, answer=scene.dataset.entities[scene.focus.answer.entity])
 
 
-def undo_all() -> None:
-    url.change(**_PATH | {"without": None, "with": None})
-
-
 def banner(scene: Scene) -> None:
     changes = [f"{counted(len(scene.without), 'fact')} switched off"] * bool(scene.without)
     changes += [f"{counted(len(scene.added), 'fact')} added"] * bool(scene.added)
     say(f"What if: {', '.join(changes)}", "note", "content")
-    st.button("Restore the facts", type="tertiary", on_click=undo_all)
+    st.button("Restore the facts", type="tertiary", on_click=url.change, kwargs=_PATH | {"without": None, "with": None})
 
 
 def changed_ranks(scene: Scene) -> list[str]:

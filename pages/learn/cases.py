@@ -37,8 +37,7 @@ class Case(NamedTuple):
 
 def census(dataset: Dataset, window: int) -> Census:
     """As Rules counts for a finished run."""
-    everything = dataset.view_of(dataset.snapshots - 1, np.ones(len(dataset.facts), dtype=np.bool_))
-    return Census(everything, window, dataset.starts)
+    return Census(dataset.whole_view(dataset.snapshots - 1), window, dataset.starts)
 
 
 def planted_words(planted: PlantedRule, window: int) -> str:

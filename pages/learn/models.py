@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.data.splits import Protocol
 from core.report.highlight import Highlight
 from core.report.pictures.explanation import prediction_picture
 from core.report.pictures.training import matrix_chart
-from core.report.sameness import content, content_of
+from core.report.sameness import data_digest, run_digest
 from core.report.tables import paths_table
 from core.report.words import answer_words, question
 from core.runs.library import list_runs
@@ -28,14 +29,14 @@ from . import cases as lesson
 from .world import WIDTH, cases_of, demo, try_this
 
 
-def _demo_runs(protocol: str = "completion") -> list[Run]:
+def _demo_runs(protocol: Protocol = "completion") -> list[Run]:
     """Those on the very facts of the lesson, with no update since."""
     runs = [run for run in list_runs() if screen_for(run) == "explain" and run.config.protocol == protocol]
-    facts = content(demo().under("forecast" if protocol == "forecast" else "completion")).facts
-    return [run for run in runs if run.config.data == demo().name and content_of(run).facts == facts]
+    facts = data_digest(demo().under(protocol)).facts
+    return [run for run in runs if run.config.data == demo().name and run_digest(run).facts == facts]
 
 
-def _trained(model: str, protocol: str = "completion") -> Run | None:
+def _trained(model: str, protocol: Protocol = "completion") -> Run | None:
     """A finished run; or else its progress, or the button that starts it."""
     runs = [run for run in _demo_runs(protocol) if run.config.model == model]
     if finished := [run for run in runs if run.status() == "finished"]:
@@ -132,7 +133,7 @@ def protocols(words: Any, stage: Any) -> None:
         try_this("Switch the protocol and see which facts come and go. Then train under both.")
         protocol = url.choice(st.radio, "Protocol", "protocol", list(PROTOCOLS), horizontal=True)
     with stage:
-        under = {name: demo().under("forecast" if name == "forecast" else "completion") for name in PROTOCOLS}
+        under = {name: demo().under(name) for name in PROTOCOLS}
         case = next(case for case in cases_of(1) if _tells_apart(under, case))
         sight = lesson.sight_table(under[protocol], case)
         say(question(demo(), case.query), "title")
@@ -145,7 +146,7 @@ def protocols(words: Any, stage: Any) -> None:
                     say(f"The walker's MRR is {own:.3f}; recurrency's is {beside:.3f}.")
 
 
-def _tells_apart(under: dict[str, Dataset], case: lesson.Case) -> bool:
+def _tells_apart(under: dict[Protocol, Dataset], case: lesson.Case) -> bool:
     """Whether each protocol shows the query something that the other hides."""
     first, second = (lesson.sight_table(dataset, case)["visible"] for dataset in under.values())
     return bool((first & ~second).any() and (second & ~first).any())

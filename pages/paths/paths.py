@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.errors import ChronopathError
 from core.graph.facts import Fact
 from core.report import findings as static
 from core.report.pictures.findings import found_picture, options_chart
@@ -21,8 +22,8 @@ from pages.rules.detail import open_rule_button, rule_code
 from pages.shared import url
 from pages.shared.components import chart, downloads, graph, search, table
 from pages.shared.network import network
-from pages.shared.opened import Opened, opened
-from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
+from pages.shared.opened import Opened
+from pages.shared.runs import header, run_to_ask
 from pages.shared.text import hint, say
 
 OF_ONE_PAIR = ("path", "step")
@@ -152,16 +153,10 @@ def choices_view(source: Opened, findings: Findings) -> None:
 
 
 row = header("How are these two connected?")
-with row:
-    run = choose_run("paths")
-with st.container():
-    report_missing_run()
-if run is None or not task_of(run).is_ready():
-    purpose = "On a graph without dates, agents look for paths between two entities, as evidence for a fact about them."
-    nothing_yet(purpose, "paths")
-    st.stop()
-
-source = opened(run)
+purpose = "On a graph without dates, agents look for paths between two entities, as evidence for a fact about them."
+source = run_to_ask(row, purpose, "paths")
+if not task_of(source.run).is_ready():
+    raise ChronopathError(f"Run {source.run.name} has not finished a task yet. Wait for it, or resume it.")
 with st.spinner("Loading the model"):
     tasks = {source.dataset.relations[task]: task for task in source.explorer.tasks()}
     relation = url.text("relation") or next(iter(tasks))

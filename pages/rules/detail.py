@@ -47,7 +47,7 @@ def show_rule(source: Opened, head: int, body: Body) -> None:
         hint(rise)
     graph(rule_picture(dataset, rule, 520), "rule", sentence)
     if len(drift := drift_table(counts)) > 1:
-        chart(drift_chart(drift, 190), "drift", sentence)
+        chart(drift_chart(drift), "drift", sentence)
         as_table("drift", lambda: drift)
     if occasions := _occasions(source, head, body):
         show_occasions(source, head, occasions)
@@ -74,11 +74,11 @@ def show_occasions(source: Opened, head: int, occasions: Sequence[Occasion]) -> 
     row = table(occasions_table(source.dataset, occasions), "occasions", range(len(occasions)))
     hint("Click one to ask the model about it.")
     if row is not None:
-        screen, address = _question(source.dataset, head, occasions[row])
+        screen, address = _where_to_ask(source.dataset, head, occasions[row])
         url.go(screen, run=source.run.name, **address)
 
 
-def _question(dataset: Dataset, head: int, occasion: Occasion) -> tuple[str, dict[str, object]]:
+def _where_to_ask(dataset: Dataset, head: int, occasion: Occasion) -> tuple[str, dict[str, object]]:
     """Asked at the time of the fact that confirmed it, or else as soon as the model can see the pattern."""
     first, last = occasion.chain[0], occasion.chain[-1]
     if not dataset.clock:

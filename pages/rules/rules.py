@@ -18,8 +18,8 @@ from pages.rules.detail import read_rule, rule_code, show_rule
 from pages.shared import url
 from pages.shared.components import as_table, downloads, page_of, search, table
 from pages.shared.network import network
-from pages.shared.opened import Opened, opened
-from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
+from pages.shared.opened import Opened
+from pages.shared.runs import header, run_to_ask
 from pages.shared.text import hint, say
 
 PATTERNS, CONCLUSIONS, ROWS = 15, 3, 30  # on a page; shown for each pattern; on a page of one pattern's rules
@@ -70,7 +70,8 @@ def ranked(order: RuleOrder, source: Opened, rules: RuleList) -> RuleList:
     """Each pattern with those of its conclusions that outrank the next pattern; or one pattern with them all."""
     dataset, groups = source.dataset, {rule_code(0, body): rows for body, rows in rulebook.by_pattern(rules).items()}
     if alone := groups.get(url.text("pattern")):
-        st.button("All patterns", "back", icon=":material/arrow_back:", type="tertiary", on_click=leave_pattern)
+        leave = partial(url.change, **dict.fromkeys(STALE))
+        st.button("All patterns", "back", icon=":material/arrow_back:", type="tertiary", on_click=leave)
         shown = [("", alone[page_of(len(alone), "conclusion", ROWS)], 0)]
     else:
         shown, patterns = [], list(groups.items())
@@ -94,10 +95,6 @@ def ranked(order: RuleOrder, source: Opened, rules: RuleList) -> RuleList:
     hint(f"{ORDERS[order]} Counted on all facts{f' up to {last}' if last else ''}, held-out ones too.")
     downloads("rules", lambda: rulebook.rules_table(dataset, rules))
     return rules.select(np.array(shown[0][1]))
-
-
-def leave_pattern() -> None:
-    url.change(**dict.fromkeys(STALE))
 
 
 def mapped(order: RuleOrder, source: Opened, rules: RuleList) -> RuleList:
@@ -154,15 +151,8 @@ def beside_the_rule(view: Callable[[Opened, RuleList], RuleList], source: Opened
             show_rule(source, *chosen or (rules[0].head, rules[0].body))
 
 
-with header("What has it learned?"):
-    run = choose_run()
-with st.container():
-    report_missing_run()
-if run is None:
-    nothing_yet("Here you read the patterns that a run has found, how often each one holds, and how that changes.")
-    st.stop()
-
-source = opened(run)
+purpose = "Here you read the patterns that a run has found, how often each one holds, and how that changes."
+source = run_to_ask(header("What has it learned?"), purpose)
 with st.spinner("Counting the rules"):
     snapshots = rulebook.judged_snapshots(source.rules)
 rules, order = filters(source)

@@ -58,12 +58,12 @@ def _chosen(key: str, label: str) -> tuple[Source, object] | None:
 
 def reading_options(key: str, importing: bool = False) -> Options:
     """Only an import chooses the time step and the snapshots; later files follow the run's."""
-    about = "A column's name, its number, or `none`."
+    panel, about = st.expander("How to read it"), "A column's name, its number, or `none`."
     columns = {
         role: box.text_input(f"{term(role)} column", key=f"{key} {role}", help=about, **_AUTOMATIC).strip()
-        for role, box in zip(_ROLES, st.columns(len(_ROLES)), strict=True)
+        for role, box in zip(_ROLES, panel.columns(len(_ROLES)), strict=True)
     }
-    dates, sheet, encoding, step, snapshots, trust = st.columns(len(_ROLES), vertical_alignment="bottom")
+    dates, sheet, encoding, step, cuts, trust = panel.columns(len(_ROLES), vertical_alignment="bottom")
     custom: dict[str, Any] = _AUTOMATIC | {"index": None, "accept_new_options": True}
     chosen: dict[str, Any] = {
         "dates": dates.selectbox("Dates", DATE_READINGS, key=f"{key} dates", help="Or type a pattern.", **custom),
@@ -73,9 +73,7 @@ def reading_options(key: str, importing: bool = False) -> Options:
     if importing:
         chosen["step"] = step.selectbox("Step", STEPS, index=None, key=f"{key} step", **_AUTOMATIC)
         about = "Or type a count, or starting dates with commas between."
-        chosen["snapshots"] = snapshots.selectbox(
-            "Snapshots", ["growth", *PERIODS], key=f"{key} cuts", help=about, **custom
-        )
+        chosen["snapshots"] = cuts.selectbox("Snapshots", ["growth", *PERIODS], key=f"{key} cuts", help=about, **custom)
     about = "A time far from the rest is taken for a slip, unless you say that it is right."
     trusted = key != "queries" and trust.checkbox("Trust far-off times", key="trust times", help=about)
     given = {role: column for role, column in columns.items() if column}

@@ -15,6 +15,7 @@ from core.runs.run import ACTIVE, Run
 from core.tasks.registry import task_of
 
 from . import url
+from .opened import Opened, opened
 from .text import say
 
 STATIC_DEMO_TASKS = ("boycotts", "signs a treaty with", "thanks")  # all of them would take over a minute
@@ -93,6 +94,18 @@ def header(question: str) -> Any:
     return row
 
 
+def run_to_ask(row: Any, purpose: str, screen: str | None = None) -> Opened:
+    """The run chosen in the header's `row`. If none suits the `screen`, that says its `purpose` and ends."""
+    with row:
+        run = choose_run(screen)
+    with st.container():
+        report_missing_run()
+    if run is None:
+        nothing_yet(purpose, screen or "explain")
+        st.stop()
+    return opened(run)
+
+
 def start(dataset: Dataset, model: str | None = None, **options: Any) -> Run:
     """A second click finds the first one's run at work, and starts no other."""
     return start_run(*configure(dataset, model, **options))
@@ -112,6 +125,6 @@ def nothing_yet(purpose: str, screen: str = "explain") -> None:
         url.link("train", "Watch it learn", run=waiting[0].name)
     else:
         kind = "a graph without dates" if (static := screen == "paths") else "dated facts"
-        say(f"There is no run on {kind} yet. The demo is a small invented world; it trains in about half a minute.")
+        say(f"No run has learned {kind} yet. The demo is a small invented world; it trains in about half a minute.")
         if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
             start_demo(static)

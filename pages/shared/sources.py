@@ -8,26 +8,26 @@ import streamlit as st
 
 from core.data.catalogue import CATALOGUE
 from core.data.dataset import Dataset
-from core.data.library import open_dataset, stored_datasets
+from core.data.library import is_known, open_dataset, stored_fingerprints
 from core.errors import ChronopathError
 
 from . import url
-from .text import hint, problems_shown, say
+from .text import Look, problems_shown, say
 
 
 def choose_data(label: str, resets: Sequence[str], **look: Any) -> str:
     """A name that is not here stays in the box, so that no other data is shown or trained on in its place."""
-    names = [*CATALOGUE, *(each["name"] for each in stored_datasets()), *url.texts("data")]
+    names = [*CATALOGUE, *stored_fingerprints(), *url.texts("data")]
     return url.choice(st.selectbox, label, "data", list(dict.fromkeys(names)), resets=resets, **look)
 
 
 def require_known(name: str) -> None:
-    if name not in CATALOGUE and all(each["name"] != name for each in stored_datasets()):
+    if not is_known(name):
         raise ChronopathError(f"There is no data set {name!r} here. It may have been removed. Choose another.")
 
 
 def dataset_named(name: str) -> Dataset:
-    return _dataset(name, next((each["fingerprint"] for each in stored_datasets() if each["name"] == name), None))
+    return _dataset(name, stored_fingerprints().get(name))
 
 
 @lru_cache(3)
@@ -40,10 +40,10 @@ def is_available(name: str) -> bool:
     return name not in CATALOGUE or CATALOGUE[name].available
 
 
-def credit(name: str) -> None:
+def credit(name: str, look: Look = "hint") -> None:
     if name in CATALOGUE and (source := CATALOGUE[name].source):
-        hint(f"Credit: {source.credit}")
-        hint(f"Terms: {source.terms}")
+        say(f"Credit: {source.credit}", look)
+        say(f"Terms: {source.terms}", look)
 
 
 def offer_download(name: str) -> None:
@@ -51,8 +51,7 @@ def offer_download(name: str) -> None:
     source = CATALOGUE[name].source
     assert source
     say("This data set is not on this machine yet. It comes from its publishers, on their terms.", "note")
-    say(f"Credit: {source.credit}")
-    say(f"Terms: {source.terms}")
+    credit(name, "prose")
     if st.button(f"Download {source.bytes / 1e6:.1f} MB", type="primary", icon=":material/download:"):
         with problems_shown(), st.spinner("Downloading"):
             source.fetch()

@@ -8,6 +8,7 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from core.data.dataset import Dataset
+from core.data.splits import Protocol
 from core.jobs.request import default_model
 from core.models.registry import MODELS, Entry
 from core.report.words import term
@@ -18,7 +19,7 @@ from ..shared.runs import STATIC_DEMO_TASKS, start
 from ..shared.sources import choose_data, dataset_named, is_available, require_known
 from ..shared.text import hint, problems_shown
 
-PROTOCOLS = {
+PROTOCOLS: dict[Protocol, str] = {
     "completion": "Fill in facts hidden at random; a query also sees its own day",
     "forecast": "Predict later facts; a query sees only what came before it",
 }

@@ -36,12 +36,12 @@ def learning(run: Run) -> None:
         phase, figure, title = begun[0]
         first = results.phase_table(phase, task)
         with left:
-            chart(phase_chart(first, figure, title, 280), "first phase", f"{run.name} {phase}")
+            chart(phase_chart(first, figure, title), "first phase", f"{run.name} {phase}")
             as_table("first-phase", lambda: first)
     if len(second := results.phase_table("target", task)):
         with right:
             title = f"Phase 2, {task}: each agent's success"
-            chart(phase_chart(second, "agents", title, 280), "agents", f"{run.name} {task}")
+            chart(phase_chart(second, "agents", title), "agents", f"{run.name} {task}")
             as_table("agents", lambda: second)
     if results.relations:
         frame = results.tables()["tasks"]

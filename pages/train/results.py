@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.report.comparison import setting_words
 from core.report.paper import papers_caveat, papers_figures
-from core.report.pictures.training import breakdown_chart
+from core.report.pictures.comparison import breakdown_chart
 from core.report.tables import scores_table
 from core.report.words import interval_words, term
 from core.runs.run import Run
@@ -29,11 +29,11 @@ def show_results(run: Run) -> None:
     table(scores_table(results := RankingResults(run)), "scores")
     if results.gaps:
         hint(results.gaps)
-    if run.config.model == "recurrency":
+    if (config := run.config).model == "recurrency":
         hint(TWO_RECURRENCIES)
     kind = url.choice(st.segmented_control, "Split the test queries by", "by", list(report.parts), required=True)
     rows = sorted(report.parts[kind], key=lambda row: -row.queries * (kind == "relation"))
-    chart(breakdown_chart(rows[:_CHARTED], run.config.model, run.config.protocol), "breakdown", f"{run.name} {kind}")
+    chart(breakdown_chart({config.model: rows[:_CHARTED]}, config.protocol), "breakdown", f"{run.name} {kind}")
     overall = fmean([row.mrr for row in rows], [row.queries for row in rows])
     commonest = f" The chart has the {_CHARTED} commonest." * (len(rows) > _CHARTED)
     hint(
@@ -42,7 +42,7 @@ def show_results(run: Run) -> None:
     )
     table(frame := breakdown_table(rows, kind), "breakdown rows", height=380)
     downloads(f"by-{kind}", lambda: frame)
-    papers_table(run.config.data, run.config.protocol)
+    papers_table(config.data, config.protocol)
 
 
 def papers_table(data: str, protocol: str, key: str = "") -> None:

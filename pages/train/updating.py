@@ -33,8 +33,7 @@ def update_form(run: Run) -> None:
     key = f"update {run.name} {run.learned()}"
     if chosen := choose_source(key, "The next file"):
         source, stamp = chosen
-        with st.expander("How to read it"):
-            options = reading_options("update")
+        options = reading_options("update")
         with problems_shown():
             addition = remembered("update", (key, stamp, options), lambda: prepare_update(run, source, options))
             report = addition.report

@@ -8,6 +8,8 @@ from itertools import product
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from core.jobs.request import configure
+from core.runs.library import create_run
 from core.storage import ROOT
 from pages.shared.url import script
 from tests.pages.runs import RECIPES, install
@@ -98,6 +100,15 @@ def test_broken_runs_say_what_is_wrong_and_hide_no_other(runs):
     app = visit("train", run=failed.name)
     assert "The disk is full." in problems(app)
     assert "Resume" in [button.label for button in app.button]
+
+
+@pytest.mark.parametrize(("screen", "name"), [("explain", "walker"), ("paths", "static")])
+def test_a_run_that_has_learned_nothing_is_not_said_to_be_absent(screen, name, home, trained):
+    empty = create_run(*configure(trained(name).dataset, trained(name).config.model))
+    empty.events_file.write_text(json.dumps({"kind": "failed", "time": 0, "message": "The disk is full."}) + "\n")
+    assert any("No run has learned" in element.proto.body for element in visit(screen).get("html"))
+    install(home, trained(name))
+    assert f"Run {empty.name} has not finished" in problems(visit(screen, run=empty.name))
 
 
 def test_the_form_passes_changed_settings_and_refuses_bad_ones(home, monkeypatch):

@@ -1,7 +1,7 @@
 """Charts of several runs. Each takes one comparison, so figures of different protocols never share an axis."""
 
 from collections.abc import Mapping, Sequence
-from textwrap import wrap
+from textwrap import shorten, wrap
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,8 +11,8 @@ from ...tasks.ranking.tables import curves_table
 from ..comparison import Comparison
 from ..paper import PAPERS_MODEL, papers_figures
 from ..words import term
-from .style import GREY, KEY_BESIDE, SERIES, Trace, chart, plain, series
-from .training import Matrix, bars, curve, kinds_axis, snapshots_axis
+from .style import GREY, KEY_BESIDE, SERIES, Trace, bar_trace, chart, line_trace, plain, series
+from .training import Matrix, curve, snapshots_axis
 
 
 def _lines(label: str) -> list[str]:
@@ -32,20 +32,13 @@ def figure_chart(comparison: Comparison, key: str) -> go.Figure:
     if key in (paper := papers_figures(fullest.run.config.data, comparison.protocol)) and len(paper):
         rows.append((f"{PAPERS_MODEL}, as the paper reports", paper[key].iloc[0], None, GREY, "/"))
     labels, means, errors, colours, hatching = zip(*(row for row in rows if row[1] is not None), strict=True)
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "y": [_wrapped(label) for label in labels],
-        "x": means,
-        "error_x": {"array": errors, "visible": any(errors), "color": GREY, "thickness": 1.5},
-        "marker": {"color": colours, "pattern": {"shape": hatching}},
-        "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
-    }
+    spread = {"array": errors, "visible": any(errors), "color": GREY, "thickness": 1.5}
+    marker = {"color": colours, "pattern": {"shape": hatching}}
+    trace = bar_trace(map(_wrapped, labels), means, "%{y}: %{x:.3f}<extra></extra>", error_x=spread, marker=marker)
     title = f"{term(key)} ({fullest.setting.removesuffix(' protocol')})"
     y = {"type": "category", "autorange": "reversed"}
-    return chart(
-        [trace], title, {"rangemode": "tozero"}, y, 70 + (8 + 16 * max(map(len, map(_lines, labels)))) * len(labels)
-    )
+    height = 70 + (8 + 16 * max(map(len, map(_lines, labels)))) * len(labels)
+    return chart([trace], title, {"rangemode": "tozero"}, y, height)
 
 
 def curves_chart(comparison: Comparison) -> go.Figure:
@@ -66,13 +59,8 @@ def retention_chart(matrices: Mapping[str, Matrix], protocol: str) -> go.Figure:
     for number, (label, matrix) in enumerate(matrices.items()):
         tests = [j for j, row in enumerate(matrix) if row[j] is not None]
         for tested in tests:
-            trace = {
-                "type": "scatter",
-                "x": list(range(tested + 1, len(matrix) + 1)),
-                "y": [row[tested] for row in matrix[tested:]],
-                "mode": "lines+markers",
-                "hovertemplate": f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}",
-            }
+            hover = f"Test set {tested + 1} after snapshot %{{x}}: %{{y:.3f}}"
+            trace = line_trace(range(tested + 1, len(matrix) + 1), [row[tested] for row in matrix[tested:]], hover)
             legend = {"name": _wrapped(label), "legendgroup": str(number), "showlegend": tested == tests[0]}
             traces.append(trace | legend | series(number))
     snapshots = max(map(len, matrices.values()))
@@ -81,51 +69,42 @@ def retention_chart(matrices: Mapping[str, Matrix], protocol: str) -> go.Figure:
     return chart(traces, f"Test MRR, one line a test set ({protocol})", x, {}, 290, **KEY_BESIDE)
 
 
-def novelty_chart(parts: Mapping[str, Sequence[Part]], protocol: str) -> go.Figure:
-    """`parts` holds each group's rows of `breakdown`."""
-    traces = [
-        bars(rows, label, SERIES[number % len(SERIES)]) | {"name": _wrapped(label)}
-        for number, (label, rows) in enumerate(parts.items())
-    ]
+def breakdown_chart(parts: Mapping[str, Sequence[Part]], protocol: str) -> go.Figure:
+    """Each model's MRR on the same kinds of query, with its interval, beside the baseline's."""
+    traces = []
+    for number, (label, rows) in enumerate(parts.items()):
+        below, above = ([abs(row.interval[side] - row.mrr) for row in rows] for side in (0, 1))
+        interval = {"array": above, "arrayminus": below, "color": GREY, "thickness": 1.5}
+        traces.append(_bars(rows, "mrr", label, SERIES[number % len(SERIES)]) | {"error_x": interval})
     fullest = max(parts.values(), key=lambda rows: sum(row.queries for row in rows))
-    traces.append(bars(fullest, "recurrency, the baseline", GREY, "recurrency"))
+    traces.append(_bars(fullest, "recurrency", "recurrency, the baseline", GREY))
+    labels = [plain(f"{shorten(row.name, 44, placeholder='…')} ({row.queries:,}) ") for row in fullest]
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
-    return chart(traces, "", x, kinds_axis(fullest), 90 + 16 * len(fullest) * len(traces), **KEY_BESIDE)
+    y = {"type": "category", "autorange": "reversed", "tickvals": traces[-1]["y"], "ticktext": labels}
+    return chart(traces, "", x, y, 90 + 16 * len(fullest) * len(traces), **KEY_BESIDE)
+
+
+def _bars(rows: Sequence[Part], figure: str, label: str, colour: str) -> Trace:
+    kinds, figures = [plain(row.name) for row in rows], [getattr(row, figure) for row in rows]
+    return bar_trace(kinds, figures, "%{y}: %{x:.3f}", name=_wrapped(label), marker={"color": colour})
 
 
 def calibration_chart(runs: Mapping[str, Breakdown], protocol: str) -> go.Figure:
-    traces: list[Trace] = [
-        {
-            "type": "scatter",
-            "name": _wrapped(label),
-            "x": [row.stated for row in rows],
-            "y": [row.observed for row in rows],
-            "text": [f"{row.queries:,} queries" for row in rows],
-            "mode": "lines+markers",
-            "hovertemplate": "Stated %{x:.0%}, right %{y:.0%} of %{text}",
-        }
-        | series(number)
-        for number, (label, (_, _, rows)) in enumerate(runs.items())
-    ]
+    traces, hover = [], "Stated %{x:.0%}, right %{y:.0%} of %{text}"
+    for number, (label, (_, _, rows)) in enumerate(runs.items()):
+        trace = line_trace([row.stated for row in rows], [row.observed for row in rows], hover, name=_wrapped(label))
+        traces.append(trace | {"text": [f"{row.queries:,} queries" for row in rows]} | series(number))
     ideal = {"type": "scatter", "name": "as stated", "x": [0, 1], "y": [0, 1], "mode": "lines", "hoverinfo": "skip"}
+    traces.append(ideal | {"line": {"color": GREY, "dash": "dash"}})
     axis = {"range": [0, 1.02], "tickformat": ".0%"}
     x, y = axis | {"title": "Stated probability of the first answer"}, axis | {"title": "Observed hit rate"}
-    return chart(
-        [*traces, ideal | {"line": {"color": GREY, "dash": "dash"}}],
-        f"Calibration ({protocol})",
-        x,
-        y,
-        320,
-        **KEY_BESIDE,
-    )
+    return chart(traces, f"Calibration ({protocol})", x, y, 320, **KEY_BESIDE)
 
 
 def snapshots_chart(probabilities: pd.DataFrame) -> go.Figure:
     """One query put to each snapshot's model: a row for each model and a column for each answer."""
     traces = [
-        {"type": "scatter", "name": plain(answer), "x": column.index.tolist(), "y": column.tolist()}
-        | {"mode": "lines+markers", "hovertemplate": "%{y:.1%}"}
-        | series(number)
+        line_trace(column.index, column, "%{y:.1%}", name=plain(answer)) | series(number)
         for number, (answer, column) in enumerate(probabilities.items())
     ]
     x, y = {"title": "The model after snapshot", "dtick": 1}, {"tickformat": ".0%", "rangemode": "tozero"}

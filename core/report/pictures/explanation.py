@@ -16,6 +16,8 @@ from ..words import fact_words, percent, when
 from .lanes import WIDTH, Hop, Lane, Stop, railway
 from .style import BLUE, GREY, ORANGE, Trace, chart, plain
 
+_MOVES_DRAWN = 5
+
 
 def prediction_graph(dataset: Dataset, prediction: Prediction) -> "nx.MultiDiGraph[str]":
     """Entities by name, and each fact of each path once, in its stored direction.
@@ -128,17 +130,16 @@ def walk_picture(dataset: Dataset, walk: Sequence[Edge], width: int = WIDTH) -> 
     return railway(Stop(dataset.entities[walk[0].source]), [Lane([edge_hop(dataset, edge) for edge in walk])], width)
 
 
-def moves_picture(dataset: Dataset, state: SearchState, limit: int = 5, width: int = WIDTH) -> "nx.DiGraph[str]":
+def moves_picture(dataset: Dataset, state: SearchState) -> "nx.DiGraph[str]":
     """A walker's likeliest moves from one state. A click gives the move's number, from 1."""
-    lanes = []
-    for number, action in enumerate(state.actions[:limit], 1):
-        here = Stop(dataset.entities[state.entity])
+    lanes, here = [], Stop(dataset.entities[state.entity])
+    for number, action in enumerate(state.actions[:_MOVES_DRAWN], 1):
         hop = edge_hop(dataset, action.edge) if action.edge else Hop("wait here", "", here, stroke="loose")
         pick = {"move": number}
         notes = Stop(percent(action.probability), pick), Stop("kept" if action.kept else "dropped", pick)
         hop = replace(hop, to=Stop(hop.to.name, pick))
         lanes.append(Lane([hop], action.probability, *notes, pick, faded=not action.kept))
-    return railway(Stop(dataset.entities[state.entity]), lanes, width)
+    return railway(here, lanes)
 
 
 def time_axis(dataset: Dataset) -> Trace:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import networkx as nx
 
-from ..highlight import Pick
+from .vis import Pick
 
 WIDTH = 900
 _START, _END, _STOP = 120, 140, 104  # the widest that each kind of box gets
@@ -108,9 +108,8 @@ class _Layout:
         for number, lane in enumerate(lanes):
             arriving = [other for other in range(len(lanes)) if lanes[other].end == lane.end]
             level = fmean([levels[other] for other in arriving if lanes[other] in evidence] or [levels[number]])
-            self._add_box(
-                end := f"end {arriving[0]}", lane.end, "end", width - self.end_width / 2, level, self.end_width
-            )
+            end = f"end {arriving[0]}"
+            self._add_box(end, lane.end, "end", width - self.end_width / 2, level, self.end_width)
             self._add_lane(f"lane {number}", lane, levels[number], end)
 
     def _stretch(self, lane: Lane) -> tuple[float, float]:

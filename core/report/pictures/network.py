@@ -4,7 +4,6 @@ Unlike the lanes, it shows each entity once. Its places are wishes: the browser 
 and never moves it again.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,17 +13,11 @@ import networkx as nx
 import numpy as np
 
 from ...storage import JsonObject
-from ..highlight import Pick
-from .style import BLUE, GREEN, GREY, ORANGE
+from .vis import Pick, through_pyvis
 
 Place = tuple[float, float]  # in the unit square
 
-_FREE = {
-    "physics": False,
-    "autoResize": False,
-    "layout": {"improvedLayout": False},
-    "interaction": {"hover": True, "tooltipDelay": 200, "selectConnectedEdges": False, "zoomSpeed": 0.7},
-}
+_FREE = {"hover": True, "tooltipDelay": 200, "selectConnectedEdges": False, "zoomSpeed": 0.7}
 
 
 @dataclass(frozen=True)
@@ -74,24 +67,14 @@ class Network:
 
 
 def network_data(network: Network) -> JsonObject:
-    from pyvis.network import Network as Vis  # it loads IPython, which the app's first screen can do without
+    nodes = ((node.id, vars(node) | {"label": node.name}) for node in network.nodes)
+    data = through_pyvis(nodes, map(_as_edge, network.links), _FREE)
+    data["links"] = data.pop("edges")
+    return data | {"moments": list(network.moments.items()), "walk": walk_data(network.walk), "words": network.words}
 
-    vis = Vis(directed=True)
-    for node in network.nodes:
-        vis.add_node(node.id, node.name, "dot", **{key: value for key, value in vars(node).items() if key != "id"})
-    for link in network.links:
-        vis.add_edge(link.source, link.target, **{key: value for key, value in vars(link).items() if key != "source"})
-    vis.set_options(json.dumps(_FREE))
-    nodes, links, *_, options = vis.get_network_data()
-    return {
-        "nodes": nodes,
-        "links": links,
-        "options": json.loads(options),
-        "palette": {"blue": BLUE, "orange": ORANGE, "green": GREEN, "grey": GREY},
-        "moments": list(network.moments.items()),
-        "walk": walk_data(network.walk),
-        "words": network.words,
-    }
+
+def _as_edge(link: Link) -> tuple[int, int, JsonObject]:
+    return link.source, link.target, {key: value for key, value in vars(link).items() if key != "source"}
 
 
 def walk_data(walk: Sequence[Move]) -> list[JsonObject]:

@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 from html import escape
 
-from ...data.dataset import Dataset
 from ...runs.run import Run
+from ...storage import JsonObject
 from ...tasks.ranking.prediction import Answer, Prediction
 from ..highlight import Highlight
 from ..tables import answers_table, paths_table, table_data
@@ -19,10 +19,10 @@ from .vis import vis_data
 
 def explanation_page(run: Run, prediction: Prediction, focus: Highlight | None = None) -> str:
     """Its answers, paths, facts and rules can be clicked, as in the app."""
-    dataset, window, focus = run.dataset, run.config.settings["window"], focus or Highlight.on(prediction)
+    dataset, focus = run.dataset, focus or Highlight.on(prediction)
     data = {
         "table": table_data(answers_table(dataset, prediction)[["rank", "answer", "probability", "recorded"]]),
-        "answers": [_answer(dataset, prediction, answer, focus, window) for answer in prediction.answers],
+        "answers": [_answer(run, prediction, answer, focus) for answer in prediction.answers],
         "first": {"answer": focus.answer.entity, "path": _number(focus)},
     }
     about = (
@@ -46,11 +46,9 @@ def _number(focus: Highlight) -> int:
     return next((number for number, path in enumerate(focus.answer.paths, 1) if path is focus.path), 0)
 
 
-def _answer(
-    dataset: Dataset, prediction: Prediction, answer: Answer, chosen: Highlight, window: int
-) -> dict[str, object]:
+def _answer(run: Run, prediction: Prediction, answer: Answer, chosen: Highlight) -> JsonObject:
     """All that the page shows while this answer is selected. Every path that it lists has a lane."""
-    count = max(SELECTED_PATHS, _number(chosen) * (answer is chosen.answer))
+    dataset, count = run.dataset, max(SELECTED_PATHS, _number(chosen) * (answer is chosen.answer))
     listed = replace(answer, paths=answer.paths[:count])
     # The answer that the page was made for keeps a lane whichever is selected, and so does the likeliest.
     rivals = list(dict.fromkeys(each.entity for each in (answer, chosen.answer, *prediction.answers)))[:3]
@@ -60,22 +58,16 @@ def _answer(
     focus, numbers = Highlight(answer), range(1, len(listed.paths) + 1)
     picks = [node["pick"] for node in lanes.nodes.values() if (node.get("pick") or {}).get("answer") == answer.entity]
     places = {(0, 0, 0), *((pick.get("path", 0), pick.get("edge", 0), pick.get("rule", 0)) for pick in picks)}
-    network = prediction_network(dataset, prediction, focus, count)
+    highlights = {" ".join(map(str, at)): Highlight.on(prediction, answer.entity, *at) for at in sorted(places)}
+    words = "Blue lines hold only the facts of these paths. Drag, or scroll to zoom."
     return {
         "entity": answer.entity,
         "title": f"The likeliest {count} of {len(answer.paths):,} paths" if len(answer.paths) > count else "Paths",
         "lanes": vis_data(lanes),
-        "network": network_data(
-            replace(network, words="Blue lines hold only the facts of these paths. Drag, or scroll to zoom.")
-        ),
+        "network": network_data(replace(prediction_network(dataset, prediction, focus, count), words=words)),
         "walks": [walk_data(path_moves(dataset, prediction.query.subject, answer, n, focus)) for n in numbers],
         "table": table_data(paths_table(dataset, [listed]).drop(columns="answer")),
-        "readings": {
-            " ".join(map(str, place)): Highlight.on(prediction, answer.entity, *place).reading(
-                dataset, prediction, window
-            )
-            for place in sorted(places)
-        },
+        "readings": {key: each.reading(dataset, prediction, run.config.window) for key, each in highlights.items()},
     }
 
 

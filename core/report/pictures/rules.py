@@ -14,7 +14,7 @@ from ..rule_sentences import confidence_words, rule_letters, rule_words
 from ..words import counted
 from .lanes import WIDTH, Hop, Lane, Stop, railway
 from .network import Link, Network, Node, scattered
-from .style import BLUE, chart
+from .style import BLUE, chart, line_trace
 
 _FIRST_LINKS, _EXPANSION = 25, 8
 
@@ -72,17 +72,11 @@ class Leads:
         return Link(*ends, "", float(np.nan_to_num(rule.confidence)), title=title, pick={"row": row}, lit=lit)
 
 
-def drift_chart(drift: pd.DataFrame, height: int = 220) -> go.Figure:
+def drift_chart(drift: pd.DataFrame) -> go.Figure:
     """From `drift_table`."""
     above, below = drift["highest"] - drift["confidence"], drift["confidence"] - drift["lowest"]
-    trace = {
-        "type": "scatter",
-        "x": drift["snapshot"].tolist(),
-        "y": drift["confidence"].tolist(),
-        "error_y": {"array": above.tolist(), "arrayminus": below.tolist(), "thickness": 1.2},
-        "mode": "lines+markers",
-        "line": {"color": BLUE},
-        "hovertemplate": "Snapshot %{x}: %{y:.2f}<extra></extra>",
-    }
+    hover = "Snapshot %{x}: %{y:.2f}<extra></extra>"
+    interval = {"array": above.tolist(), "arrayminus": below.tolist(), "thickness": 1.2}
+    trace = line_trace(drift["snapshot"], drift["confidence"], hover, error_y=interval, line={"color": BLUE})
     x = {"title": "Snapshot in which the pattern occurred", "dtick": 1 + len(drift) // 15}
-    return chart([trace], "Confidence, with its 95% interval", x, {"range": [0, 1.04]}, height)
+    return chart([trace], "Confidence, with its 95% interval", x, {"range": [0, 1.04]}, 190)

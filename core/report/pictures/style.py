@@ -2,7 +2,7 @@
 that hold up on light and dark backgrounds."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -25,6 +25,14 @@ def series(number: int) -> Trace:
     """A colour and, for those who cannot tell it, a symbol."""
     colour = SERIES[number % len(SERIES)]
     return {"line": {"color": colour}, "marker": {"color": colour, "symbol": SYMBOLS[number % len(SYMBOLS)], "size": 7}}
+
+
+def line_trace(x: Iterable[object], y: Iterable[object], hover: str, **more: Any) -> Trace:
+    return {"type": "scatter", "mode": "lines+markers", "x": list(x), "y": list(y), "hovertemplate": hover} | more
+
+
+def bar_trace(labels: Iterable[object], lengths: Iterable[object], hover: str, **more: Any) -> Trace:
+    return {"type": "bar", "orientation": "h", "y": list(labels), "x": list(lengths), "hovertemplate": hover} | more
 
 
 def chart(traces: Sequence[Trace], title: str, x: Trace, y: Trace, height: int = 300, **layout: Any) -> go.Figure:

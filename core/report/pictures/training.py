@@ -1,17 +1,15 @@
-"""Charts of one temporal run: its curves, its matrix and where its score comes from."""
+"""Charts of one temporal run: its transfer, its curves and its matrix."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...tasks.ranking.breakdown import Part
 from ...tasks.ranking.results import RankingResults
 from ...tasks.ranking.tables import cell_kind
 from ..words import term
-from .style import BLUE, GREY, KEY_BESIDE, ORANGE, Trace, chart, plain, series
+from .style import BLUE, GREY, ORANGE, Trace, chart, line_trace, plain, series
 
 Matrix = Sequence[Sequence[float | None]]
 _SHADES = [[0, "rgba(43,135,200,0.06)"], [1, "rgba(43,135,200,0.8)"]]
@@ -25,10 +23,8 @@ _HEADING |= {"xshift": -44, "yshift": 4, "font": {"size": 15, "weight": 600}}
 
 
 def run_transfer(results: RankingResults, height: int = 260) -> go.Figure:
-    config = results.run.config
-    return transfer_chart(
-        {config.model: [results.transfer_table()]}, results.planned_snapshots, config.protocol, height
-    )
+    config, table = results.run.config, results.transfer_table()
+    return transfer_chart({config.model: [table]}, results.planned_snapshots, config.protocol, height)
 
 
 def transfer_chart(
@@ -77,16 +73,8 @@ def _scale(lines: Sequence[Trace], around_zero: bool) -> Trace:
 def _mean_line(seeds: Sequence[pd.DataFrame], key: str, name: str) -> Trace:
     values = pd.concat([seed.set_index("snapshot")[key] for seed in seeds], axis=1)
     mean, spread = (each.replace(np.nan, None).tolist() for each in (values.mean(axis=1), values.std(axis=1)))
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "name": plain(name),
-        "legendgroup": name,
-        "x": values.index.tolist(),
-        "y": mean,
-        "error_y": {"array": spread, "visible": len(seeds) > 1, "thickness": 1, "width": 2},
-        "hovertemplate": "Snapshot %{x}: %{y:.3f}",
-    }
+    error = {"array": spread, "visible": len(seeds) > 1, "thickness": 1, "width": 2}
+    return line_trace(values.index, mean, "Snapshot %{x}: %{y:.3f}", name=plain(name), legendgroup=name, error_y=error)
 
 
 def curve(curves: pd.DataFrame, figure: str) -> Trace:
@@ -96,7 +84,7 @@ def curve(curves: pd.DataFrame, figure: str) -> Trace:
     for _, part in curves.dropna(subset=figure).groupby("snapshot") if figure in curves else ():
         x += [*part["position"], None]
         y += [*part[figure], None]
-    return {"type": "scatter", "x": x, "y": y, "mode": "lines+markers", "hovertemplate": "%{y:.3f}"}
+    return line_trace(x, y, "%{y:.3f}")
 
 
 def snapshots_axis(snapshots: int) -> Trace:
@@ -156,33 +144,3 @@ def matrix_chart(
     frame = {"type": "rect", "line": {"color": ORANGE, "width": 3}}
     shapes = [frame | {"x0": j + 0.5, "x1": j + 1.5, "y0": i + 0.5, "y1": i + 1.5} for i, j in outlined]
     return chart([cells], f"The matrix of test MRR ({protocol})", x, y, height, shapes=shapes)
-
-
-def bars(rows: Sequence[Part], name: str, colour: str, figure: str = "mrr") -> Trace:
-    """Rows of `breakdown` as horizontal bars, the MRR with its interval."""
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "name": plain(name),
-        "y": [plain(row.name) for row in rows],
-        "x": [getattr(row, figure) for row in rows],
-        "marker": {"color": colour},
-        "hovertemplate": "%{y}: %{x:.3f}",
-    }
-    if figure == "mrr":
-        below, above = ([abs(row.interval[side] - row.mrr) for row in rows] for side in (0, 1))
-        trace["error_x"] = {"array": above, "arrayminus": below, "color": GREY, "thickness": 1.5}
-    return trace
-
-
-def kinds_axis(rows: Sequence[Part]) -> Trace:
-    labels = [plain(f"{shorten(row.name, 44, placeholder='…')} ({row.queries:,}) ") for row in rows]
-    names = [plain(row.name) for row in rows]
-    return {"type": "category", "autorange": "reversed", "tickvals": names, "ticktext": labels}
-
-
-def breakdown_chart(rows: Sequence[Part], model: str, protocol: str) -> go.Figure:
-    """One part of `breakdown`, beside the baseline."""
-    traces = [bars(rows, model, BLUE), bars(rows, "recurrency, the baseline", GREY, "recurrency")]
-    x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
-    return chart(traces, "", x, kinds_axis(rows), 70 + 32 * len(rows), **KEY_BESIDE)
