@@ -17,6 +17,7 @@ from core.runs.library import create_run, delete_run, find_run, list_runs, renam
 from core.runs.run import ACTIVE, Run
 from core.tasks.ranking import loop as lifelong
 from core.tasks.ranking.predictor import Predictor
+from core.tasks.registry import task_of
 from tests.reliability.runs import QUICK, contents, figures, fill_the_disk, wait_for
 from tests.support import described, results, train
 from tests.user.logs import log, read, upload
@@ -147,8 +148,10 @@ DAMAGE = {
 PARTS = ["config.json", "data.safetensors", "summary.json", "model.safetensors", "final.safetensors"]
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize(
+    ("part", "damage"),
+    [(part, damage) for part in PARTS for damage in DAMAGE if (part, damage) != ("final.safetensors", "deleted")],
+)
 def test_damage_is_named_and_hides_no_other_run(part, damage, copy):
     shutil.copytree(copy.folder, copy.folder.with_name("sound"))
     DAMAGE[damage](max(copy.folder.rglob(part)))
@@ -164,6 +167,13 @@ def test_a_lost_snapshot_or_half_a_log_line_is_put_right_by_resuming(copy, unbro
     assert copy.status() == "interrupted"
     work(copy)
     assert copy.status() == "finished" and contents(copy) == contents(unbroken)
+
+
+def test_a_lost_final_model_is_learned_again_by_resuming(copy, unbroken):
+    copy.final_file(copy.learned() - 1).unlink()
+    assert not task_of(copy).is_done()
+    work(copy)
+    assert contents(copy) == contents(unbroken)
 
 
 def test_other_facts_are_refused(copy):
