@@ -46,3 +46,4 @@ def test_from_an_empty_install_to_a_path(new_tab, home, tmp_path):
         expect(page.get_by_text("research and educational purposes only")).to_be_visible()
         expect(tab.button("Download")).to_be_visible()
         assert not (tmp_path / "no-data").exists()
+        page.goto("about:blank")  # or it would call the server that is about to stop

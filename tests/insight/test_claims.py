@@ -134,7 +134,7 @@ def check_no_path(sight, predictor, prediction, answer):
         return any(action.edge and action.edge.target == answer.entity for action in first_step)
 
     def is_candidate():
-        gather = model._gatherer(predictor.view(sight.time))
+        gather = model._gatherer(predictor.view(sight.time)).gather
         return answer.entity in gather(np.array([prediction.query]), np.array([-1])).candidate
 
     claims = {

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core import read
 from core.report.comparison import comparisons, each_seed, means_table, seeds_table
 from core.report.pictures.training import run_transfer, transfer_chart
 from core.report.sweep import mean_by_case
 from core.report.tables import to_csv
 from core.runs.run import Run
 from core.tasks.ranking.results import RankingResults
-from tests.support import as_model, read, results, train
+from tests.support import as_model, results, train
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # that these logs are small
 

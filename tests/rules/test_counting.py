@@ -11,11 +11,14 @@ from core.graph.facts import Edge
 from core.rules.counter import FEW_OCCASIONS, RuleCounter
 from core.rules.mining import mine_rules
 from core.rules.rule import NO_STEP, body_of, wilson
-from core.runs.run import rule_counter
 from tests.support import random_dataset
 
 bodies = st.lists(st.integers(0, 3), min_size=1, max_size=3).map(tuple)
 protocols = st.sampled_from(["completion", "forecast"])
+
+
+def on_training_facts(dataset, window):
+    return RuleCounter(dataset.training_view(dataset.snapshots - 1), window, dataset.starts)
 
 
 def brute_force(view, window, head, body):
@@ -44,7 +47,7 @@ def brute_force(view, window, head, body):
 
 def small_counter(seed, protocol, times=12):
     dataset = random_dataset(seed, facts=90, entities=5, relations=2, times=times, protocol=protocol, cuts=(6,))
-    return rule_counter(dataset, dataset.snapshots - 1, window=2)
+    return on_training_facts(dataset, window=2)
 
 
 @given(st.integers(0, 99), protocols, st.integers(0, 3), bodies, st.sampled_from([3, 12]))
@@ -106,7 +109,7 @@ def test_three_of_three_does_not_outrank_263_of_412():
 @pytest.mark.parametrize("protocol", ["completion", "forecast"])
 @pytest.mark.parametrize("planted", PLANTED, ids=lambda rule: rule.head)
 def test_each_planted_rule_is_among_the_top_three_for_its_head(demo, planted, protocol):
-    table = mine_rules(rule_counter(demo.under(protocol), demo.snapshots - 1, demo.window))
+    table = mine_rules(on_training_facts(demo.under(protocol), demo.window))
     best = table.select(table.head == 2 * demo.relations.ids[planted.head])
     body = tuple(2 * demo.relations.ids[name] + backwards for name, backwards in planted.body)
     assert body in [body for _, body in best.signatures()[:3]]

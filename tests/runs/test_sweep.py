@@ -101,8 +101,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(local, tmp_path):
 def mid_run(worker):
     """Whether the worker's job has stored its first checkpoint, and not yet its fourth."""
     try:
-        folders = [ROOT / child.cmdline()[-1] / "snapshots" for child in worker.children()]
-    except (psutil.Error, IndexError):
+        commands = [child.cmdline() for child in worker.children()]
+        folders = [ROOT / words[words.index("sweep-job") + 1] / "snapshots" for words in commands]
+    except (psutil.Error, ValueError):
         return False
     return any((folder / "1").exists() and not (folder / "4").exists() for folder in folders)
 
