@@ -59,7 +59,7 @@ def test_a_table_with_no_times_gives_paths():
     training = {tuple(fact) for fact in model.facts()[model.run.dataset.split == TRAIN].to_numpy()}
     n = next(n for n in range(150) if {tuple(rows[3 * n]), tuple(rows[3 * n + 1])} <= training)
     assert f"p{n} works in c{n % 15}; c{n % 15} is in k{n % 5}" in set(model.paths(*rows[3 * n + 2]).path)
-    with pytest.raises(core.ChronopathError, match="has no 'update'. It has: facts, paths"):
+    with pytest.raises(core.ChronopathError, match=r"has no 'update'\. It has: facts, paths"):
         model.update(pd.DataFrame(log()))
 
 
