@@ -99,6 +99,7 @@ def test_the_form_keeps_its_choices_in_a_slow_browser(new_tab, home, trained):
         tab.settle().menu("Train").click()
         expect(box(tab, "Model")).to_have_value("recurrency")
         expect(seed).to_have_value("7")
+        page.goto("about:blank")  # or it would call the server that is about to stop
 
 
 def test_what_is_typed_counts_however_the_box_is_left(tab, demo):
