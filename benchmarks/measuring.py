@@ -29,7 +29,7 @@ class Cost:
 
 
 @contextmanager
-def measured() -> Iterator[Cost]:
+def measured(with_this_process: bool = False) -> Iterator[Cost]:
     """Seconds that the block sets, such as those from a browser's own stopwatch, are kept."""
     cost, over, me = Cost(), threading.Event(), psutil.Process()
 
@@ -40,6 +40,7 @@ def measured() -> Iterator[Cost]:
             with suppress(psutil.Error):
                 if (samples := samples + 1) % _SAMPLES_PER_CENSUS == 1:
                     watched = [each for each in me.children(recursive=True) if each.name().lower().startswith("python")]
+                    watched += [me] * with_this_process
                 cost.gigabytes = max(cost.gigabytes, sum(each.memory_info().rss for each in watched) / 1e9)
 
     (watcher := threading.Thread(target=watch)).start()

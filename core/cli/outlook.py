@@ -124,7 +124,8 @@ def _print_facts(
         marks = ["unchecked"] * (not checked) + ["new"] * (not forecast.seen_before)
         marks += [] if forecast.happened is None else ["happened" if forecast.happened else "did not happen"]
         print(
-            f"{chance_words(forecast.probability):>6} {forecast_words(dataset, forecast)}", *(f"[{each}]" for each in marks)
+            f"{chance_words(forecast.probability):>6} {forecast_words(dataset, forecast)}",
+            *(f"[{each}]" for each in marks),
         )
         for ground in grounds.evidence[:most_evidence]:
             if ground.share >= _LEAST_SHARE:

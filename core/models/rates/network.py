@@ -13,7 +13,7 @@ from ..tensors import add_by, lookup, plus_
 from .evidence import ENTITY_FEATURES, LINK_FEATURES, NEIGHBOUR_FEATURES, PAIR_FEATURES, PairEvidence
 from .tally import LASTING
 
-WIDTH, TOPICS = 64, 6
+WIDTH, TOPICS = 64, 8
 SEQUEL, REPEAT = TOPICS, TOPICS + 1  # a piece's weights after those of the topics
 _FAINT = 1 / 32  # the count below which logs level off
 _HABIT_PRIOR = 8  # facts
@@ -29,7 +29,7 @@ class Pieces(NamedTuple):
 
 
 class Rates(NamedTuple):
-    """rate(piece, r) = affinity(pair, r) · (Σ weight(k) · topic(k, r) + weight · sequel(seen, r)) + weight · [r is seen]
+    """rate(piece, r) = affinity(pair, r) · (Σ w(k) · topic(k, r) + w · sequel(seen, r)) + w · [r is seen]
 
     The last term is for links alone. Pieces are added up before they are spread over the relations, so there is never
     an array of pieces by relations.
@@ -39,6 +39,7 @@ class Rates(NamedTuple):
     groups: Pieces
     neighbours: Pieces
     links: Pieces
+    repeated: Tensor  # [links]: each link's relation, without its direction
     topics: Tensor  # [TOPICS, relations]
     sequels: Tensor  # [2 · relations, relations]: what follows each directed relation
     affinity: Tensor  # [pairs, relations]: how well a relation suits the habits of the two
@@ -53,11 +54,11 @@ class Rates(NamedTuple):
             if seen is not None:
                 starts, sequel = torch.searchsorted(pair, self.background.pair), weights[:, SEQUEL].contiguous()
                 spread += embedding_bag(seen, self.sequels, starts, mode="sum", per_sample_weights=sequel)
-        pair, weights, seen = self.links
+        pair, weights, _ = self.links
         return (
             (spread * self.affinity)
             .view(-1)
-            .index_add(0, pair * relations + seen // 2, weights[:, REPEAT])
+            .index_add(0, pair * relations + self.repeated, weights[:, REPEAT])
             .view_as(spread)
         )
 
@@ -69,8 +70,8 @@ class Rates(NamedTuple):
             sequel = 0 if seen is None else weights[:, SEQUEL] * self.sequels[seen, asked]
             return ((weights[:, :TOPICS] * self.topics.T[asked]).sum(dim=1) + sequel) * self.affinity[pair, asked]
 
-        pair, weights, seen = self.links
-        links = spread(*self.links) + weights[:, REPEAT] * (seen // 2 == relation[pair])
+        pair, weights, _ = self.links
+        links = spread(*self.links) + weights[:, REPEAT] * (self.repeated == relation[pair])
         return [spread(*self.background), spread(*self.groups), spread(*self.neighbours), links]
 
 
@@ -103,9 +104,12 @@ class CountLayer(nn.Module):
 class Head(nn.Module):
     """From a piece's vector to its positive weights, which begin near exp(`start`)."""
 
+    start: Tensor
+
     def __init__(self, start: float) -> None:
         super().__init__()
-        self.deeper, self.out, self.start = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, REPEAT + 1), start
+        self.deeper, self.out = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, REPEAT + 1)
+        self.register_buffer("start", torch.tensor(start))
         self.level = nn.Parameter(torch.zeros(WIDTH))  # moves all weights together, which is quicker to learn
 
     def forward(self, vectors: Tensor) -> Tensor:
@@ -127,14 +131,15 @@ class RateNetwork(nn.Module):
         self.direction = nn.Parameter(torch.zeros(2, WIDTH))
         self.habit_powers = nn.Parameter(torch.full((2,), 0.4))
         self.to_sequel = nn.Linear(WIDTH, WIDTH)
-        # What is kept for each relation begins at 0, so those that have yet to occur change nothing.
-        self.in_link, self.in_first, self.in_second, self.before = (
-            nn.Parameter(torch.zeros(2 * relations, WIDTH)) for _ in range(4)
-        )
+        # What is kept for each relation begins at 0, so the number of relations does not stir the random numbers.
+        self.seen = nn.Parameter(torch.zeros(2 * relations, 3, WIDTH))  # in a link, a first hop and a second hop
+        self.before = nn.Parameter(torch.zeros(2 * relations, WIDTH))
         self.after = nn.Parameter(torch.zeros(relations, WIDTH))
-        self.topics = nn.Parameter(torch.zeros(TOPICS, relations))
+        self.topics = nn.Parameter(torch.zeros(relations, TOPICS))
 
-    def adapt(self, sample: PairEvidence) -> None:
+    def adapt(self, sample: PairEvidence, base_rate: float) -> None:
+        """Begin from the rate of a pair of which nothing is known, so that evidence has to earn its share."""
+        self.background.start.fill_(np.log(base_rate / TOPICS))
         self.of_entities.adapt(sample.pair[:, :ENTITY_FEATURES])
         self.of_pair.adapt(sample.pair)
         self.of_neighbour.adapt(sample.neighbours.features)
@@ -145,20 +150,21 @@ class RateNetwork(nn.Module):
             return torch.as_tensor(array, device=self.topics.device)
 
         links, neighbours, pairs = evidence.links, evidence.neighbours, len(evidence.pair)
-        shares, grouped, link_pair, seen = map(
-            tensor, (evidence.relation_shares, evidence.grouped, links.pair, links.relation)
-        )
+        shares = tensor(evidence.relation_shares)
+        grouped, link_pair, seen = map(tensor, (evidence.grouped, links.pair, links.relation))
         neighbour_pair, first, second = map(tensor, (neighbours.pair, neighbours.first, neighbours.second))
-        directions = self.direction.repeat(len(shares), 1)
+        relations = len(shares)  # those that have occurred
+        in_link, in_first, in_second = self.seen[: 2 * relations].unbind(dim=1)
+        directions = self.direction.repeat(relations, 1)
 
         # Evidence is weighed in the light of its pair, and of the kind of relations that the pair mostly has.
-        link = plus_(self.of_link(links.features), 0.5 * self.in_link + directions, seen)
+        link = plus_(self.of_link(links.features), 0.5 * in_link + directions, seen)
         weight = tensor(links.features[:, LASTING, None])
         usual = add_by(link.relu() * weight, link_pair, pairs) / (add_by(weight, link_pair, pairs) + 0.3)
         context = self.of_pair(evidence.pair).relu_() + usual
         link = link + lookup(self.for_link(context), link_pair)
         neighbour = plus_(self.of_neighbour(neighbours.features), self.for_neighbour(context), neighbour_pair)
-        neighbour = plus_(plus_(neighbour, self.in_first + directions, first), self.in_second + directions, second)
+        neighbour = plus_(plus_(neighbour, in_first + directions, first), in_second + directions, second)
         background = self.background(self.of_entities(evidence.pair[:, :ENTITY_FEATURES]))
 
         def lift(habits: Singles) -> Tensor:
@@ -175,7 +181,10 @@ class RateNetwork(nn.Module):
             groups=Pieces(grouped, self.group(self.for_group(lookup(context, grouped)))),
             neighbours=Pieces(neighbour_pair, self.neighbour(neighbour), first),
             links=Pieces(link_pair, self.link(link), seen),
-            topics=profiles(shares, 3 * self.topics),
-            sequels=profiles(tensor(evidence.sequel_shares), self.to_sequel(self.before) @ self.after.T),
+            repeated=seen // 2,
+            topics=profiles(shares, 3 * self.topics[:relations].T),
+            sequels=profiles(
+                tensor(evidence.sequel_shares), self.to_sequel(self.before[: 2 * relations]) @ self.after[:relations].T
+            ),
             affinity=(by_subject * lift(evidence.subject_habits) + by_object * lift(evidence.object_habits)).exp(),
         )

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...graph.facts import Floats, Ints
+from ...graph.facts import Floats, Ints, Singles
 from ..threads import shared_out
 from .history import PARTNERS, CountedPast
-from .model import RateModel
+from .model import RateModel, chunks
 
 _BUSIEST, _ACTIVE = 160, 800
 _CHUNKS_AT_ONCE = 8
@@ -47,12 +47,12 @@ def candidates(history: CountedPast) -> Ints:
 
 def likeliest(
     model: RateModel, history: CountedPast, pairs: Ints, top: int, relation: int | None = None, new: bool = False
-) -> tuple[Ints, Floats]:
+) -> tuple[Ints, Singles]:
     """Among the facts of those pairs (by key), the triples [top, 3] with the highest rates, and those rates."""
     cells, rates, least = np.empty(0, dtype=np.int64), np.empty(0, dtype=np.float32), 0.0
     asked = np.arange(history.relations) == relation if relation is not None else None
 
-    def above_least(keys: Ints) -> tuple[Ints, Floats]:
+    def above_least(keys: Ints) -> tuple[Ints, Singles]:
         at = *np.divmod(keys, history.entities), np.full(len(keys), history.now)
         rate = model.rates(history, *at)
         if new:
@@ -63,9 +63,9 @@ def likeliest(
         kept = np.flatnonzero(rate > least)
         return keys[kept // history.relations] * history.relations + kept % history.relations, rate.ravel()[kept]
 
-    chunks = [pairs[start : start + model.chunk] for start in range(0, len(pairs), model.chunk)]
-    for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
-        found = shared_out(above_least, chunks[start : start + _CHUNKS_AT_ONCE], model.device)
+    parts = chunks(history, pairs)
+    for start in range(0, len(parts), _CHUNKS_AT_ONCE):
+        found = shared_out(above_least, parts[start : start + _CHUNKS_AT_ONCE], model.device)
         cells, rates = map(np.concatenate, zip((cells, rates), *found, strict=True))
         if len(rates) > top:
             least = np.partition(rates, -top)[-top]

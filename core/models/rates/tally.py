@@ -45,7 +45,8 @@ class Tally:
     def spans(self, major: Ints, minor: Ints, origin: Ints) -> tuple[Ints, Ints]:
         """Where the index holds the edges of those keys, up to each origin."""
         start, stop = np.empty((2, len(major)), dtype=np.int64)
-        _find(self.index, self._first, *map(np.ascontiguousarray, (major, minor, origin)), start, stop)
+        major, minor, origin = map(np.ascontiguousarray, (major, minor, origin))
+        _find(self.index, self._first, major, minor, origin, start, stop)
         return start, stop
 
     def edges(self, major: int, minor: int, origin: int) -> Ints:

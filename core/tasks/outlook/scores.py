@@ -1,4 +1,4 @@
-"""How well a list of forecasts did. No negatives are sampled, and a fact that is not listed counts as given no chance."""
+"""How well a list of forecasts did. No negatives are sampled, and a fact that is not listed was given no chance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

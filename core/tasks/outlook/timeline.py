@@ -32,7 +32,7 @@ class Timeline:
         last = self.dataset.snapshots - 1
         groups = self.dataset.groups_at(last if origin >= self.end else self.dataset.snapshot_at(origin))
         facts = self.until(origin) if facts is None else facts
-        return CountedPast(facts, origin, groups.group, len(self.dataset.relations), self.timing)
+        return CountedPast(facts, origin, groups.group, self.timing)
 
     def within(self, window: Window) -> Ints:
         return self.until(window.until)[len(self.until(window.origin)) :]
@@ -56,7 +56,7 @@ def edited(facts: Ints, without: Sequence[Fact], added: Sequence[Fact]) -> Ints:
 
     def rows_of(fact: Fact) -> Ints:
         start, stop = np.searchsorted(facts[:, TIME], [fact.time, fact.time + 1])
-        return start + np.flatnonzero((facts[start:stop] == fact).all(axis=1))
+        return int(start) + np.flatnonzero((facts[start:stop] == fact).all(axis=1))
 
     gone = [row for fact in set(without) - set(added) for row in rows_of(fact)]
     new = np.array([fact for fact in dict.fromkeys(added) if not len(rows_of(fact))], dtype=np.int64).reshape(-1, 4)
