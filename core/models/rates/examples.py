@@ -73,7 +73,7 @@ def _thinned(keys: Ints, importance: Floats, size: float, random: np.random.Gene
 
 
 def _strangers(history: CountedPast, activity: Floats, size: float, random: np.random.Generator) -> tuple[Ints, Floats]:
-    """Any pairs, by the activity of both ends. Half of the objects are drawn from the subject's group, if it has one."""
+    """Any pairs, by the activity of both ends. Half of the objects come from the subject's group, if any."""
     order = np.flatnonzero(activity)
     order = order[np.argsort(history.group[order], kind="stable")]
     group, share = history.group[order], activity[order] / activity[order].sum()

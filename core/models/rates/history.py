@@ -32,8 +32,9 @@ class Timing(NamedTuple):
 class CountedPast:
     """Of time-sorted facts [n, 4], none later than `now`. `group` [entities] is each entity's group."""
 
-    def __init__(self, facts: Ints, now: int, group: Ints, relations: int, timing: Timing) -> None:
-        self.facts, self.now, self.group, self.relations, self.timing = facts, now, group, relations, timing
+    def __init__(self, facts: Ints, now: int, group: Ints, timing: Timing) -> None:
+        self.facts, self.now, self.group, self.timing = facts, now, group, timing
+        self.relations = relations = int(facts[:, RELATION].max(initial=0)) + 1  # not even later names may count
         self.entities = entities = len(group)
         edges = as_edges(facts)
         source, relation, target, time = edges.T
@@ -85,7 +86,7 @@ class CountedPast:
 
     @cached_property
     def sequel_shares(self) -> Singles:
-        """[2 · relations, relations]: what a pair did next after each directed relation, drawn towards `relation_shares`."""
+        """[2 · relations, relations]: what pairs did next after each directed relation, drawn towards the usual."""
         index, relations = self.contacts.index, self.relations
         edge, time = index.edge, self._times[index.edge // 2]
         later = np.flatnonzero(edge % 2 == 0)
@@ -94,8 +95,9 @@ class CountedPast:
         soon = (start < stop) & (time[later] - time[stop - 1] <= self.timing.horizon)
         cells = index.relation[stop[soon] - 1].astype(np.int64) * relations + index.relation[later[soon]] // 2
         counts = np.bincount(cells, minlength=2 * relations**2).reshape(-1, relations)
-        counts = np.maximum(counts - 1, 0) + _SEQUEL_PRIOR * self.relation_shares  # once may be chance
-        return (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+        shares: Floats = np.maximum(counts - 1, 0) + _SEQUEL_PRIOR * self.relation_shares  # once may be chance
+        shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
+        return shares.astype(np.float32)
 
     def activity(self, origin: int) -> Floats:
         """A rough measure [entities] of how busy each is, to choose whom to look at. It is 0 for one not yet seen."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...graph.facts import TIME, Floats, Ints, Mask, Singles
+from ...graph.facts import RELATION, TIME, Floats, Ints, Mask, Singles
 from ...storage import Arrays
 from ..adam import Adam
 from ..threads import ahead, shared_out, single_threaded
@@ -19,7 +19,7 @@ from .network import RateNetwork
 from .recalibration import Recalibration, closed_windows, recalibrate
 
 _BATCH, _RATE, _WEIGHT_DECAY = 512, 0.02, 0.1
-_CONTEXT_DECAY = 25_000  # over the number of facts: in a small log, the context would tell each pair from all others
+_READER_DECAY = 25_000  # over the number of facts: in a small log, counts would tell each pair from all others
 _CATCH_UP_RATE, _CATCH_UP_STEPS = 0.1, 16  # a share of the rate, and the fewest steps
 _MOST_ORIGINS = 160
 _CALIBRATION_PAIRS = 12_000
@@ -40,7 +40,6 @@ class RateModel:
             torch.default_generator.manual_seed(seed)
             self.network = RateNetwork(relations).to(device)
         self.seed, self.device = seed, device
-        self.chunk = min(max(_CELLS // relations, 16), 4096)  # pairs to ask for at a time
         self._optimisers: list[Adam] = []
         self._facts_learned = 0
 
@@ -53,7 +52,8 @@ class RateModel:
     def learn(self, history: CountedPast, tell: Callable[[float], None] = lambda _: None) -> None:
         """Maximise the likelihood of the windows that have closed. A later call catches up with the facts since."""
         facts, is_first = len(history.facts), not self._facts_learned
-        steps, share, recency = int(max(9 * facts ** (1 / 3), min(facts / 12, 350))), 1.0, 1.25
+        steps, share, recency = _first_steps(facts), 1.0, 1.25
+        batch = min(max(facts // 10, 16), _BATCH)  # or a small log would be learned by heart
         if not is_first:
             news = min(3 * (1 - self._facts_learned / facts), 0.5)
             steps, share, recency = max(int(steps * news), _CATCH_UP_STEPS), _CATCH_UP_RATE, 2.0
@@ -61,15 +61,16 @@ class RateModel:
 
         random = np.random.default_rng([self.seed, facts])
         origins = _training_origins(history, min(steps, _MOST_ORIGINS), recency, random)
-        examples = _emphasised(history, draw(history, origins, steps * _BATCH, random))
+        drawn = draw(history, origins, steps * batch, random)
+        examples = _emphasised(history, drawn)
         batches = [examples.take(slice(start, None, steps)) for start in range(min(steps, len(examples.weight)))]
 
-        def prepare(batch: Examples) -> tuple[PairEvidence, Ints, Floats]:
-            return gather(history, *batch.pairs), outcomes(history, batch), batch.weight
+        def prepare(some: Examples) -> tuple[PairEvidence, Ints, Floats]:
+            return gather(history, *some.pairs), outcomes(history, some), some.weight
 
         with single_threaded():
             if is_first:
-                self._begin(history, examples.take(slice(8 * _BATCH)))
+                self._begin(history, drawn.take(slice(8 * _BATCH)))
             weights = list(self.network.parameters())
             for step, (evidence, happened, weight) in enumerate(ahead(prepare, batches, 1)):
                 rate = self.network(evidence).total()
@@ -81,20 +82,23 @@ class RateModel:
                 tell((step + 1) / steps)
 
     def _begin(self, history: CountedPast, sample: Examples) -> None:
-        self.network.adapt(gather(history, *sample.pairs))
-        context = [self.network.of_entities.weight, self.network.of_pair.weight]
-        others = [each for each in self.network.parameters() if all(each is not weight for weight in context)]
-        decays = (context, min(_CONTEXT_DECAY / len(history.facts), 20)), (others, _WEIGHT_DECAY)
-        self._optimisers = [Adam(weights, _RATE, second_decay=0.99, weight_decay=decay) for weights, decay in decays]
+        happened = sample.weight[outcomes(history, sample) // history.relations].sum()
+        self.network.adapt(gather(history, *sample.pairs), base_rate=max(happened / sample.weight.sum(), 1e-12))
+        decay, network = min(_READER_DECAY / len(history.facts), 20), self.network
+        context = [network.of_entities.weight, network.of_pair.weight]
+        evidence = [network.of_link.weight, network.of_neighbour.weight]
+        others = [each for each in network.parameters() if all(each is not weight for weight in context + evidence)]
+        decays = (context, decay), (evidence, max(decay - 3, _WEIGHT_DECAY)), (others, _WEIGHT_DECAY)
+        self._optimisers = [Adam(weights, _RATE, second_decay=0.99, weight_decay=each) for weights, each in decays]
 
     def recalibration(self, history: CountedPast) -> Recalibration:
         """For the window that opens now."""
         windows = closed_windows(history.now, int(history.facts[0, TIME]), history.timing.horizon)
         examples = draw(history, windows, _CALIBRATION_PAIRS, np.random.default_rng([self.seed, len(history.facts)]))
 
-        def highest(start: int) -> tuple[Floats, Mask, Floats]:
+        def highest(rows: Ints) -> tuple[Floats, Mask, Floats]:
             """A few cells a pair: the rest would count for next to nothing."""
-            batch = examples.take(slice(start, start + self.chunk))
+            batch = examples.take(rows)
             rate = self.rates(history, *batch.pairs).ravel()
             cut = max(len(rate) - 8 * len(batch.weight), 0)
             cells = np.flatnonzero((rate >= np.partition(rate, cut)[cut]) & (rate > 0))
@@ -104,42 +108,55 @@ class RateModel:
                 batch.weight[cells // history.relations],
             )
 
-        parts = shared_out(highest, range(0, len(examples.weight), self.chunk), self.device)
+        parts = shared_out(highest, chunks(history, np.arange(len(examples.weight))), self.device)
         return recalibrate(*map(np.concatenate, zip(*parts, strict=True)))
 
     @torch.no_grad()
     def rates(self, history: CountedPast, subject: Ints, object_: Ints, origin: Ints) -> Singles:
         """[pairs, relations], before recalibration."""
-        return self.network(gather(history, subject, object_, origin)).total().cpu().numpy()
+        rates: Singles = self.network(gather(history, subject, object_, origin)).total().cpu().numpy()
+        return rates
 
     def rates_of(self, history: CountedPast, triples: Ints) -> Singles:
         """Of triples [n, 3] in the window that opens now."""
         found = np.zeros(len(triples), dtype=np.float32)
-        for start in range(0, len(triples), self.chunk):
-            subject, relation, object_ = triples[start : start + self.chunk].T
+        for rows in chunks(history, np.flatnonzero(triples[:, RELATION] < history.relations)):
+            subject, relation, object_ = triples[rows].T
             rates = self.rates(history, subject, object_, np.full(len(subject), history.now))
-            found[start : start + self.chunk] = rates[np.arange(len(rates)), relation]
+            found[rows] = rates[np.arange(len(rates)), relation]
         return found
 
     @torch.no_grad()
     def pieces(self, history: CountedPast, triples: Ints) -> list[tuple[float, list[Piece]]]:
         """Those rates taken apart: for each triple, that of its background and those of its evidence."""
-        found: list[tuple[float, list[Piece]]] = []
-        for start in range(0, len(triples), self.chunk):
-            subject, relation, object_ = triples[start : start + self.chunk].T
+        backgrounds = np.zeros(len(triples))
+        found: list[list[Piece]] = [[] for _ in triples]
+        for rows in chunks(history, np.flatnonzero(triples[:, RELATION] < history.relations)):
+            subject, relation, object_ = triples[rows].T
             evidence = gather(history, subject, object_, np.full(len(subject), history.now))
             asked = torch.as_tensor(relation, device=self.device)
             background, *rates = (each.tolist() for each in self.network(evidence).apart(asked))
-            found += [(rate, []) for rate in background]
+            backgrounds[rows] = background
             kinds: list[tuple[Kind, Ints, Ints]] = [
                 ("group", evidence.grouped, np.zeros_like(evidence.grouped)),
                 ("neighbour", evidence.neighbours.pair, evidence.neighbours.through),
                 ("link", evidence.links.pair, evidence.links.relation),
             ]
             for (kind, pairs, by), of_kind in zip(kinds, rates, strict=True):
-                for pair, each, rate in zip(pairs.tolist(), by.tolist(), of_kind, strict=True):
-                    found[start + pair][1].append(Piece(kind, each, rate))
-        return found
+                for row, each, rate in zip(rows[pairs].tolist(), by.tolist(), of_kind, strict=True):
+                    found[row].append(Piece(kind, each, rate))
+        return list(zip(backgrounds.tolist(), found, strict=True))
+
+
+def chunks(history: CountedPast, pairs: Ints) -> list[Ints]:
+    """As many at a time as keep an array of pairs by relations small."""
+    size = min(max(_CELLS // history.relations, 16), 4096)
+    return [pairs[start : start + size] for start in range(0, len(pairs), size)]
+
+
+def _first_steps(facts: int) -> int:
+    """In a log of a few thousand facts a rule rests on few examples, and takes longer to stand out from the noise."""
+    return int(max(9 * facts ** (1 / 3), min(facts / 10, 450) if 2_000 < facts < 20_000 else min(facts / 12, 350)))
 
 
 def _surprisal(rate: Tensor, happened: Tensor) -> Tensor:

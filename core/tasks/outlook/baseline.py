@@ -18,7 +18,7 @@ class _Counted(NamedTuple):
 
 
 class DecayedCount:
-    """Its lifetime is chosen, and its counts are turned into probabilities, on the windows that recalibrate the model."""
+    """Its lifetime, and the probability of each count, are fitted on the windows that recalibrate the model."""
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._lifetimes = timeline, LIFETIMES * timeline.timing.tick

@@ -14,7 +14,7 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, Fact, Floats, Ints
 from ...models.rates.history import CountedPast
 from ...models.rates.model import RateModel
 from ...models.rates.ranking import candidates, likeliest
-from .fitted import Backtest, Fitted
+from .fitted import Fitted
 from .fitting import CPU
 from .forecasts import Forecast, Grounds, Triple, grounds
 from .scores import ListScores, score
@@ -120,6 +120,8 @@ class Outlook:
         if any(fact.time > self.window.origin for fact in added):
             origin = self._timeline.dataset.label(self.window.origin)
             raise ChronopathError(f"This outlook sees nothing after {origin}. Add facts of that time or earlier.")
+        if any(not (self._past == fact).all(axis=1).any() for fact in without):
+            raise ChronopathError("A fact that this outlook does not see cannot be left out. Check its names and time.")
         what_if = copy(self)
         what_if._past, what_if._is_edited = edited(self._past, without, added), True
         for stale in ("_history", "_known_entities"):
@@ -132,7 +134,7 @@ class Outlook:
             raise ChronopathError("This window has not closed, so it has no surprises yet. Choose an earlier one.")
         happened = self._timeline.happened(self.window)
         known = np.isin(happened[:, [SUBJECT, OBJECT]], self._known_entities).all(axis=1)
-        foreseeable = happened[known & (self._history.relation_shares[happened[:, RELATION]] > 0)]
+        foreseeable = happened[known & np.isin(happened[:, RELATION], self._past[:, RELATION])]
         least_likely = np.argsort(self._probability(foreseeable), kind="stable")[:top]
         listed = self.likeliest(top=top + min(len(happened), 20 * top))
         absences = tuple(each for each in listed if not each.happened)[:top]
@@ -162,15 +164,6 @@ class Outlook:
         for kind, ids, names in (("entity", entities, dataset.entities), ("relation", relations, dataset.relations)):
             if wrong := [each for each in ids if each is not None and not 0 <= each < len(names)]:
                 raise ChronopathError(f"{dataset.name} has no {kind} number {wrong[0]}.")
-
-
-def surprises(fitted: Fitted, dataset: Dataset, top: int = 20) -> Surprises:
-    """Of the latest window that has closed."""
-    if not isinstance(fitted.backtest, Backtest):
-        raise ChronopathError(
-            "The log is too short for a window to have closed. Add facts, or choose a shorter horizon."
-        )
-    return Outlook(fitted, dataset, fitted.backtest.windows[-1].window.origin).surprises(top)
 
 
 def follow_up(earlier: Fitted, dataset: Dataset, top: int = 20) -> FollowUp:

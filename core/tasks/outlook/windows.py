@@ -96,7 +96,7 @@ def can_learn(times: Ints, horizon: int) -> bool:
 
 
 def backtest_origins(dataset: Dataset, times: Ints, horizon: int) -> range | TooShort:
-    """Windows lie end to end: through a published test period, or else through the last quarter of the sorted `times`."""
+    """Windows lie end to end: through a published test period, or else the last quarter of the sorted `times`."""
     first, last = int(times[0]), int(times[-1])
     if not dataset.origin and dataset.protocol == "forecast" and dataset.snapshots == 1:
         start = int(dataset.facts[dataset.split == TEST, TIME].min(initial=last + 1)) - 1
