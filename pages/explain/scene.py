@@ -6,9 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.errors import ChronopathError
 from core.graph.facts import Fact, Query
-from core.graph.index import MAX_TIME
 from core.report.highlight import Highlight
 from core.report.history import applicable
 from core.report.pictures.vis import Pick
@@ -16,6 +14,7 @@ from core.report.words import counted
 from core.tasks.ranking.prediction import Prediction
 
 from ..shared import url
+from ..shared.fact_codes import linked_facts
 from ..shared.opened import Opened
 from ..shared.text import problems_shown, say
 
@@ -80,7 +79,7 @@ def read_scene(source: Opened) -> Scene:
     with problems, problems_shown():
         snapshot = source.run.checked_snapshot(url.number("snapshot") - 1) if url.number("snapshot") else None
     with problems, problems_shown():
-        off, on = _facts(source.dataset, "without"), _facts(source.dataset, "with")
+        off, on = linked_facts(source.dataset, "without"), linked_facts(source.dataset, "with")
         without, added = applicable(predictor.view(query.time), off, on)
         if unfit := len(off + on) - len(without + added):
             say(f"The what-if leaves out {counted(unfit, 'change')} that cannot apply at this query's time.", "note")
@@ -100,18 +99,3 @@ def read_scene(source: Opened) -> Scene:
             more = source.predict(query, 0, explain=tuple(risen), snapshot=snapshot)
             before = replace(before, answers=before.answers + more.answers)
     return Scene(source, prediction, before, focus)
-
-
-def fact_code(fact: Fact) -> str:
-    return ".".join(map(str, fact))
-
-
-def _facts(dataset: Dataset, name: str) -> tuple[Fact, ...]:
-    limits = len(dataset.entities), len(dataset.relations), len(dataset.entities)
-    try:
-        facts = tuple(Fact(*map(int, code.split("."))) for code in url.texts(name))
-        if all(0 <= n < limit and abs(f.time) < MAX_TIME for f in facts for n, limit in zip(f, limits, strict=False)):
-            return facts
-    except (ValueError, TypeError):
-        pass
-    raise ChronopathError("The what-if in this link does not fit this run.")

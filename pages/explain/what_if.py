@@ -12,9 +12,10 @@ from core.report.words import counted, fact_words, rank_words, when
 
 from ..shared import url
 from ..shared.components import downloads, search, table
+from ..shared.fact_codes import fact_code
 from ..shared.text import hint, problems_shown, say
 from .asking import time_width
-from .scene import TOP, Scene, fact_code
+from .scene import TOP, Scene
 
 _FACTS_OFFERED, _OF_A_PATH = 40, 5
 _PATH = dict.fromkeys(("path", "edge", "rule"))  # paths are renumbered by any change

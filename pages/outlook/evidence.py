@@ -17,9 +17,10 @@ from core.tasks.outlook.forecasts import Forecast, Grounds, Triple
 
 from ..shared import url
 from ..shared.components import as_table, chart, table
+from ..shared.fact_codes import fact_code
 from ..shared.network import network
 from ..shared.text import hint, say
-from .scene import Scene, code
+from .scene import Scene
 from .what_if import what_if_view
 
 _SHARES_SHOWN = 3
@@ -30,7 +31,7 @@ def facts_list(
 ) -> None:
     """A click puts the row's fact in the address, under `name`."""
     lit = [row for row, each in enumerate(listed) if each.triple == chosen]
-    table(frame, key, [code(each.triple) for each in listed], lambda fact: url.change(**{name: fact}), lit, height)
+    table(frame, key, [fact_code(each.triple) for each in listed], lambda fact: url.change(**{name: fact}), lit, height)
 
 
 def evidence_panel(scene: Scene, fact: Triple, what_if: bool = True) -> None:

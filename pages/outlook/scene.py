@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.errors import ChronopathError
-from core.graph.facts import Fact
-from core.graph.index import MAX_TIME
 from core.report.outlook_words import window_words
 from core.tasks.outlook.forecasts import Forecast, Grounds, Triple
 from core.tasks.outlook.outlook import Outlook
 from core.tasks.outlook.windows import Window
 
 from ..shared import url
+from ..shared.fact_codes import linked_facts, linked_numbers
 from ..shared.text import problems_shown
 from .fitting import OF_ONE_WINDOW
 from .kept import Outlooks, Sight
@@ -69,7 +67,7 @@ class Filters:
 def read_scene(kept: Outlooks, origin: int) -> Scene:
     """A what-if that does not fit is named and left out."""
     with problems_shown():
-        without, added = (tuple(map(Fact._make, _decoded(kept.dataset, name, 4))) for name in ("without", "with"))
+        without, added = (linked_facts(kept.dataset, name) for name in ("without", "with"))
         kept.at(sight := Sight(origin, without, added))
         return Scene(kept, sight)
     return Scene(kept, Sight(origin))
@@ -93,22 +91,6 @@ def choose_window(kept: Outlooks, closed: bool = False) -> int:
 def chosen_fact(dataset: Dataset, name: str, listed: Sequence[Forecast]) -> Triple:
     """The one that the address has under `name`, else the first."""
     with problems_shown():
-        for numbers in _decoded(dataset, name, 3):
+        for numbers in linked_numbers(dataset, name, len(Triple._fields)):
             return Triple(*numbers)
     return listed[0].triple
-
-
-def code(fact: Fact | Triple) -> str:
-    return ".".join(map(str, fact))
-
-
-def _decoded(dataset: Dataset, name: str, length: int) -> list[list[int]]:
-    entities, relations = range(len(dataset.entities)), range(len(dataset.relations))
-    allowed = (entities, relations, entities, range(-MAX_TIME, MAX_TIME))[:length]
-    try:
-        facts = [list(map(int, each.split("."))) for each in url.texts(name)]
-        if all(number in among for fact in facts for number, among in zip(fact, allowed, strict=True)):
-            return facts
-    except ValueError:
-        pass
-    raise ChronopathError("A fact in this link does not fit this run.")

@@ -13,8 +13,9 @@ from core.tasks.outlook.forecasts import Grounds, Triple
 from ..explain.asking import time_width
 from ..shared import url
 from ..shared.components import search, table
+from ..shared.fact_codes import fact_code
 from ..shared.text import hint, problems_shown, say
-from .scene import PARTS, Scene, code
+from .scene import PARTS, Scene
 
 _FACTS_OFFERED, _OF_A_GROUND = 40, 6
 
@@ -43,7 +44,7 @@ def what_if_view(scene: Scene, before: Grounds) -> None:
 def _switch(scene: Scene, chosen: Triple, fact: Fact) -> None:
     """Off if it is on, and on if it is off. An added fact is taken away again."""
     name, facts = ("with", scene.sight.added) if fact in scene.sight.added else ("without", scene.sight.without)
-    url.change(**{name: sorted(map(code, set(facts) ^ {fact})), "fact": code(chosen)})
+    url.change(**{name: sorted(map(fact_code, set(facts) ^ {fact})), "fact": fact_code(chosen)})
 
 
 def _adding(scene: Scene, chosen: Triple) -> None:
@@ -66,5 +67,5 @@ def _adding(scene: Scene, chosen: Triple) -> None:
             elif fact in scene.outlook.timeline(fact.subject, fact.object):
                 raise ChronopathError("The outlook can already see that fact.")
             else:
-                url.change(**{"with": [*url.texts("with"), code(fact)], "fact": code(chosen)})
+                url.change(**{"with": [*url.texts("with"), fact_code(fact)], "fact": fact_code(chosen)})
             st.rerun()

@@ -11,8 +11,9 @@ from core.report.pictures.neighbours import EXPANSION
 from core.report.pictures.page import explanation_page
 from core.report.words import fact_words
 from core.tasks.ranking.predictor import Predictor
-from pages.explain.scene import fact_code, query_address
+from pages.explain.scene import query_address
 from pages.learn.cases import cases
+from pages.shared.fact_codes import fact_code
 
 ON_SCREEN = "view.scene.nodes.map(({id}) => [id, view.network.canvasToDOM(view.network.getPosition(id))])"
 FACTS = """view.scene.lines.filter(line => line.stroke === stroke).flatMap(line => line.members)
