@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..data.dataset import Dataset, NamedFact
 from ..graph.clock import SECONDS
+from ..graph.facts import Fact
 from ..tasks.outlook.fitted import Backtest, Fitted
 from ..tasks.outlook.forecasts import Forecast, Ground, Grounds
 from ..tasks.outlook.outlook import FollowUp, Outlook, Surprises
@@ -72,12 +73,20 @@ def groups_words(dataset: Dataset) -> str:
     return "Groups are read from names: “Police (Kenya)” would be in the group of “Kenya”."
 
 
+def latest_hops(ground: Ground) -> list[Fact]:
+    """A common neighbour's latest fact with either end. The latest two of all may be with the same end."""
+    latest: dict[frozenset[int], Fact] = {}
+    for fact in ground.facts:
+        latest.setdefault(frozenset((fact.subject, fact.object)), fact)
+    return list(latest.values())
+
+
 def ground_words(dataset: Dataset, ground: Ground) -> str:
     latest = fact_words(dataset, ground.facts[0])
     if ground.kind == "link":
         return latest + f", and {counted(ground.count - 1, 'time')} before" * (ground.count > 1)
     if ground.through is not None:
-        other_hop = fact_words(dataset, ground.facts[1])
+        other_hop = fact_words(dataset, latest_hops(ground)[-1])
         return f"Both have dealt with {dataset.entities[ground.through]}: {latest}; {other_hop}"
     return f"{counted(ground.count, 'other fact')} between members of their groups, the latest being {latest}"
 

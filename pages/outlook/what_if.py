@@ -55,7 +55,8 @@ def _adding(scene: Scene, chosen: Triple) -> None:
     draft = [typed.get(part, names[number]) for part, names, number in zip(PARTS, kinds, chosen, strict=True)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for part, names, name in zip(PARTS, kinds, draft, strict=True):
-            search(f"Add: {part}", names, name, f"add {part}", partial(typed.__setitem__, part), any_text=True)
+            if len(names) > 1:
+                search(f"Add: {part}", names, name, f"add {part}", partial(typed.__setitem__, part), any_text=True)
         time = st.text_input("Its time", str(dataset.label(origin)), key=f"{key} time", width=time_width(dataset) - 35)
         adding = st.button("Add", icon=":material/add:")
     if adding:

@@ -10,9 +10,12 @@ from typer.testing import CliRunner
 
 from core.cli.outlook import commands
 from core.errors import ChronopathError
+from core.graph.facts import Fact
 from core.jobs.orders import Order
 from core.jobs.worker import work
-from core.report.words import chance_words
+from core.report.outlook_words import ground_words
+from core.report.words import chance_words, fact_words
+from core.tasks.outlook.forecasts import Ground
 from tests.pages.runs import DAILY, daily_log, install
 from tests.pages.test_screens import problems, visit
 from tests.reliability.runs import fill_the_disk
@@ -139,6 +142,12 @@ def test_the_page_keeps_names_as_text_fetches_nothing_and_overwrites_nothing(run
     assert [value for _, pairs in tags for name, value in pairs if name in ("src", "href")] == ["data:,"]
     file.write_text("mine")
     assert "already exists" in str(CliRunner().invoke(commands, arguments).exception) and file.read_text() == "mine"
+
+
+def test_a_common_neighbour_is_shown_with_both_ends(demo):
+    facts = Fact(0, 0, 2, 9), Fact(2, 0, 0, 8), Fact(1, 0, 2, 5), Fact(1, 0, 2, 4)
+    said = ground_words(demo, Ground("neighbour", 1.0, facts, 4, through=2))
+    assert said.endswith(f"{fact_words(demo, facts[0])}; {fact_words(demo, facts[2])}")
 
 
 def test_the_calibration_chart_draws_the_backtest(run):

@@ -12,7 +12,7 @@ from ...graph.facts import Fact
 from ...tasks.outlook.forecasts import Ground, Grounds
 from ...tasks.outlook.scores import Band
 from ...tasks.outlook.windows import Window
-from ..outlook_words import band_outcome_words, forecast_words, ground_words
+from ..outlook_words import band_outcome_words, forecast_words, ground_words, latest_hops
 from ..words import counted, fact_words, percent
 from .explanation import time_axis
 from .neighbours import context_links
@@ -91,7 +91,7 @@ def grounds_network(dataset: Dataset, grounds: Grounds) -> Network:
     for number, (through, ground) in enumerate(drawn := common[:_NEIGHBOURS], 1):
         place = number / (len(drawn) + 1), 0.15 * (number % 2)
         nodes.setdefault(through, Node(through, names[through], "stop", percent(ground.share), ground.share, place))
-        draw(ground, ground.facts[:2])
+        draw(ground, latest_hops(ground))
     for ground in grounds.evidence:
         if ground.kind == "link":
             draw(ground, ground.facts[:1])
