@@ -19,7 +19,7 @@ from .network import RateNetwork
 from .recalibration import Recalibration, closed_windows, recalibrate
 
 _BATCH, _RATE, _WEIGHT_DECAY = 512, 0.02, 0.1
-_READER_DECAY = 25_000  # over the number of facts: in a small log, counts would tell each pair from all others
+_SMALL_LOG = 25_000  # facts
 _CATCH_UP_RATE, _CATCH_UP_STEPS = 0.1, 16  # a share of the rate, and the fewest steps
 _MOST_ORIGINS = 160
 _CALIBRATION_PAIRS = 12_000
@@ -84,11 +84,15 @@ class RateModel:
     def _begin(self, history: CountedPast, sample: Examples) -> None:
         happened = sample.weight[outcomes(history, sample) // history.relations].sum()
         self.network.adapt(gather(history, *sample.pairs), base_rate=max(happened / sample.weight.sum(), 1e-12))
-        decay, network = min(_READER_DECAY / len(history.facts), 20), self.network
-        context = [network.of_entities.weight, network.of_pair.weight]
-        evidence = [network.of_link.weight, network.of_neighbour.weight]
-        others = [each for each in network.parameters() if all(each is not weight for weight in context + evidence)]
-        decays = (context, decay), (evidence, max(decay - 3, _WEIGHT_DECAY)), (others, _WEIGHT_DECAY)
+        # In a small log, counts would tell each pair from all others, so the layers that read them are held back.
+        smallness, network = min(_SMALL_LOG / len(history.facts), 20), self.network
+        held_back = [
+            ([network.of_entities.weight, network.of_pair.weight], smallness),
+            ([network.of_link.weight, network.of_neighbour.weight], max(smallness - 3, _WEIGHT_DECAY)),
+            ([network.for_link.weight], min(max(4 * (smallness - 1), _WEIGHT_DECAY), 30)),
+        ]
+        held = {id(weight) for weights, _ in held_back for weight in weights}
+        decays = [*held_back, ([each for each in network.parameters() if id(each) not in held], _WEIGHT_DECAY)]
         self._optimisers = [Adam(weights, _RATE, second_decay=0.99, weight_decay=each) for weights, each in decays]
 
     def recalibration(self, history: CountedPast) -> Recalibration:
@@ -155,8 +159,8 @@ def chunks(history: CountedPast, pairs: Ints) -> list[Ints]:
 
 
 def _first_steps(facts: int) -> int:
-    """In a log of a few thousand facts a rule rests on few examples, and takes longer to stand out from the noise."""
-    return int(max(9 * facts ** (1 / 3), min(facts / 10, 450) if 2_000 < facts < 20_000 else min(facts / 12, 350)))
+    """In a small log a rule rests on few examples, and takes longer to stand out from the noise."""
+    return int(max(9 * facts ** (1 / 3), min(facts / 10, 450 if facts < _SMALL_LOG else 350)))
 
 
 def _surprisal(rate: Tensor, happened: Tensor) -> Tensor:
