@@ -74,7 +74,10 @@ def terms_json(fitted: Fitted, dataset: Dataset, window: Window) -> JsonObject:
 def backtest_json(dataset: Dataset, backtest: Backtest) -> JsonObject:
     def scores(model: ListScores, baseline: ListScores, never_linked: ListScores) -> JsonObject:
         def plain(each: ListScores) -> JsonObject:
-            return asdict(each) | {"calibration": list(map(asdict, each.calibration))}
+            return asdict(each) | {
+                "calibration": list(map(asdict, each.calibration)),
+                "pooled_calibration_error": each.pooled_calibration_error,
+            }
 
         return plain(model) | {"baseline": plain(baseline), "never_linked": plain(never_linked)}
 

@@ -69,8 +69,8 @@ def _preview(dataset: Dataset) -> None:
     if training or keeping:
         name = store_dataset(dataset, name.strip() or None)
         st.session_state["import kept"].clear()
-        if training and for_outlook and dataset.clock:  # it has a model of its own, so the quickest run will do
-            url.go("outlook", run=start(dataset_named(name), "recurrency").name)
+        if training and for_outlook and dataset.clock:
+            url.go("outlook", run=start(dataset_named(name)).name)
         if training:
             url.go("train", data=name, run=start(dataset_named(name)).name)
         url.keep_only(data=name)

@@ -23,7 +23,8 @@ _STOPPED = "The work was stopped before this outlook was fitted."
 
 def horizon_text(dataset: Dataset, horizon: int) -> str:
     """In words that `parse_horizon` reads."""
-    return clock_of(dataset).duration(horizon).replace(",", "")
+    words = (clock := clock_of(dataset)).duration(horizon).replace(",", "")
+    return words if words.count(" ") == 1 else f"{horizon} {clock.unit}s"
 
 
 def choose_horizon(dataset: Dataset) -> int:
