@@ -11,7 +11,7 @@ import chronopath
 import core
 from core.data.splits import TRAIN
 from core.storage import ROOT
-from tests.user.logs import HEADER, log
+from tests.own_data.logs import HEADER, log
 
 
 def test_the_examples_in_the_docs_run(monkeypatch):

@@ -11,9 +11,9 @@ from core.jobs.worker import finish, work
 from core.runs.library import delete_run
 from core.runs.run import Run
 from core.tasks.outlook import stored
+from tests.own_data.logs import HEADER, log, read
 from tests.reliability.runs import fill_the_disk
 from tests.support import as_model, command, command_json, train
-from tests.user.logs import HEADER, log, read
 
 
 def rows(days):

@@ -19,8 +19,8 @@ from core.models.adam import Adam
 from core.runs import reporter
 from core.runs.library import create_run
 from core.runs.run import Run
+from tests.own_data.logs import log, read, upload
 from tests.reliability.runs import KILLS, QUICK
-from tests.user.logs import log, read, upload
 
 
 class Moments:

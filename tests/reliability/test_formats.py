@@ -8,8 +8,8 @@ from core.jobs.worker import work
 from core.runs.run import Run
 from core.storage import FORMAT_VERSION, ROOT
 from tests.fixtures.make import observed
+from tests.own_data.logs import log, upload
 from tests.support import breakdown, missing_cells
-from tests.user.logs import log, upload
 
 
 @pytest.mark.parametrize("model", ["walker", "pathsum"])

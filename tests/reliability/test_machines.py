@@ -17,8 +17,8 @@ from core.errors import ChronopathError
 from core.jobs.sweep.plan import plan
 from core.runs.run import Run
 from core.storage import ROOT
+from tests.own_data.logs import log, read, text
 from tests.support import command_json
-from tests.user.logs import log, read, text
 
 
 @pytest.fixture

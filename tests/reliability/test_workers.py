@@ -18,9 +18,9 @@ from core.runs.run import ACTIVE, Run
 from core.tasks.ranking import loop as lifelong
 from core.tasks.ranking.predictor import Predictor
 from core.tasks.registry import task_of
+from tests.own_data.logs import log, read, upload
 from tests.reliability.runs import QUICK, contents, figures, fill_the_disk, wait_for
 from tests.support import described, results, train
-from tests.user.logs import log, read, upload
 
 
 def request(seed=0):

@@ -24,9 +24,9 @@ from core.rules.rule import wilson
 from core.runs.run import Run
 from core.storage import ROOT
 from core.tasks.rules import listed_rules
+from tests.own_data.logs import read, upload
 from tests.rules.test_counting import bodies, brute_force, protocols
 from tests.support import random_dataset, train
-from tests.user.logs import read, upload
 
 
 def census_of(dataset, window):

@@ -15,9 +15,9 @@ from core.runs.run import Run
 from core.tasks.ranking import loop as lifelong
 from core.tasks.ranking.metrics import Metrics
 from core.tasks.ranking.predictor import Predictor
+from tests.own_data.logs import HEADER, log, named, read, text, upload
 from tests.reliability.runs import DATED_MODELS, contents, fill_the_disk, quick
 from tests.support import as_model, breakdown, command, command_json, missing_cells, results, train
-from tests.user.logs import HEADER, log, named, read, text, upload
 
 OLD, NEW = log(), log(range(40, 60), entities=30, seed=1)
 STRANGERS = [["Mars", "greets", "e1", f"2024-02-{day}"] for day in (12, 14, 16, 29)]

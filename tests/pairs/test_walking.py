@@ -14,7 +14,7 @@ from core.models.finders.environment import Environment
 from core.models.finders.search import shortest_walks
 from core.models.finders.walks import Walks
 from core.rules.rule import NO_STEP
-from tests.static.graphs import CPU, edge_set, fitted, random_graph, task_of
+from tests.pairs.graphs import CPU, edge_set, fitted, random_graph, task_of
 
 seeds = st.integers(0, 1000)
 

@@ -13,7 +13,7 @@ from core.data.importing.importer import import_data
 from core.data.splits import TEST
 from core.errors import ChronopathError
 from core.graph.names import LINKS_TO, Names
-from tests.user.logs import HEADER, named, read, text, upload
+from tests.own_data.logs import HEADER, named, read, text, upload
 
 TREES, VERBS = ["ash", "birch", "cedar", "elm"], ["feeds", "shades"]
 IDS = [[0, 0, 1], [1, 0, 2], [2, 1, 0], [3, 1, 1], [3, 0, 0], [0, 1, 3], [2, 0, 3], [1, 1, 0]]

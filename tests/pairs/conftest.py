@@ -1,6 +1,6 @@
 import pytest
 
-from tests.static.graphs import planted
+from tests.pairs.graphs import planted
 from tests.support import train
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from core.cli import run_command
 from core.storage import benchmark_folder
+from tests.own_data.logs import HEADER, log, text
 from tests.reliability.runs import QUICK
 from tests.support import command
-from tests.user.logs import HEADER, log, text
 
 
 @pytest.fixture

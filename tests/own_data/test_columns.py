@@ -14,8 +14,8 @@ from core.graph.names import LINKS_TO
 from core.report.forecasts import forecast_table
 from core.storage import benchmark_folder
 from core.tasks.ranking.predictor import Predictor
+from tests.own_data.logs import named, read, text, upload
 from tests.support import train
-from tests.user.logs import named, read, text, upload
 
 SIZE = 400
 random = np.random.default_rng(0)

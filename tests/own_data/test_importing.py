@@ -8,8 +8,8 @@ from core.data.splits import TEST, TRAIN, VALID
 from core.errors import ChronopathError
 from core.graph.facts import TIME
 from core.storage import benchmark_folder
+from tests.own_data.logs import log, named, read, text, upload
 from tests.support import train
-from tests.user.logs import log, named, read, text, upload
 
 PARTS = {"train": log(range(20)), "valid": log(range(20, 22)), "test": log(range(22, 30))}
 

@@ -9,9 +9,9 @@ import pytest
 from core.data.splits import TEST, TRAIN
 from core.runs.run import Run
 from core.tasks.ranking import held_out
+from tests.own_data.logs import log, read, upload
 from tests.reliability.runs import QUICK, contents
 from tests.support import as_model, random_dataset, results, train
-from tests.user.logs import log, read, upload
 
 
 def day(number):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import ChronopathError
-from tests.user.logs import HEADER, named, read
+from tests.own_data.logs import HEADER, named, read
 
 
 def times(values, **options):

@@ -15,7 +15,7 @@ from core.data.importing import limits
 from core.data.importing.importer import import_data
 from core.data.importing.options import Options
 from core.errors import ChronopathError
-from tests.user.logs import HEADER, ROWS, log, named, read, text, upload
+from tests.own_data.logs import HEADER, ROWS, log, named, read, text, upload
 
 CLEAN = text([HEADER, *ROWS])
 FRAME = pd.DataFrame(ROWS, columns=HEADER)

@@ -13,8 +13,8 @@ from core.data.importing.merging import read_addition
 from core.data.importing.options import Options
 from core.errors import ChronopathError
 from core.graph.clock import Clock
+from tests.own_data.logs import HEADER, log, named, read, upload
 from tests.support import results, train
-from tests.user.logs import HEADER, log, named, read, upload
 
 ZONES = ["Europe/Berlin", "America/New_York", "Asia/Tokyo", "Europe/London", "Africa/Lagos"]
 

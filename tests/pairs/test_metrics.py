@@ -13,7 +13,7 @@ from core.models.finders.settings import FinderSettings
 from core.models.finders.task import false_pairs, pairs_of
 from core.tasks.pairs.exam import PairExam
 from core.tasks.pairs.metrics import average_precision, link_metrics
-from tests.static.graphs import CPU, random_graph, task_of
+from tests.pairs.graphs import CPU, random_graph, task_of
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.booleans()), min_size=1, max_size=5), st.integers(0, 2))

@@ -13,7 +13,7 @@ from core.models.finders.settings import TmaPathSettings
 from core.models.registry import MODELS
 from core.tasks.pairs.exam import PairExam
 from core.tasks.rules import listed_rules
-from tests.static.graphs import CPU, FINDERS, fitted, random_graph, task_of
+from tests.pairs.graphs import CPU, FINDERS, fitted, random_graph, task_of
 from tests.support import lacking, results
 
 PAIRS = np.random.default_rng(0).integers(25, size=(60, 2))

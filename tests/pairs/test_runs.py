@@ -17,7 +17,7 @@ from core.tasks.pairs.relations import choose_tasks
 from core.tasks.pairs.results import PairResults
 from core.tasks.registry import task_of
 from core.tasks.rules import listed_rules
-from tests.static.graphs import random_graph, tiny
+from tests.pairs.graphs import random_graph, tiny
 from tests.support import command, command_json, described, results, train
 
 SETTINGS = tiny("tmapath", tasks="r2, r0", agents=3)
