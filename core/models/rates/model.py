@@ -86,7 +86,7 @@ class RateModel:
         self.network.adapt(gather(history, *sample.pairs), base_rate=max(happened / sample.weight.sum(), 1e-12))
         # In a small log, counts would tell each pair from all others, so the layers that read them are held back.
         smallness, network = min(_SMALL_LOG / len(history.facts), 20), self.network
-        held_back: list[tuple[list[torch.nn.Parameter], float]] = [
+        held_back: list[tuple[list[Tensor], float]] = [
             ([network.of_entities.weight, network.of_pair.weight], smallness),
             ([network.of_link.weight, network.of_neighbour.weight], max(smallness - 3, _WEIGHT_DECAY)),
             ([network.for_link.weight], min(max(4 * (smallness - 1), _WEIGHT_DECAY), 30)),
