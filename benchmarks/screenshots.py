@@ -69,7 +69,7 @@ def take_all(home: Path, names: Collection[str]) -> None:
         tab.open("outlook", run=run)
 
     def what_if(tab: Tab) -> None:
-        tab.open("explain", run=demo(), view="What if").rows("switches").first.click()
+        visit(tab, view="What if").rows("switches").first.click()
 
     def importing(tab: Tab) -> None:
         world = load_dataset("demo")

@@ -86,13 +86,13 @@ class RateModel:
         self.network.adapt(gather(history, *sample.pairs), base_rate=max(happened / sample.weight.sum(), 1e-12))
         # In a small log, counts would tell each pair from all others, so the layers that read them are held back.
         smallness, network = min(_SMALL_LOG / len(history.facts), 20), self.network
-        held_back: list[tuple[list[Tensor], float]] = [
+        decays: list[tuple[list[Tensor], float]] = [
             ([network.of_entities.weight, network.of_pair.weight], smallness),
             ([network.of_link.weight, network.of_neighbour.weight], max(smallness - 3, _WEIGHT_DECAY)),
             ([network.for_link.weight], min(max(4 * (smallness - 1), _WEIGHT_DECAY), 30)),
         ]
-        held = {id(weight) for weights, _ in held_back for weight in weights}
-        decays = [*held_back, ([each for each in network.parameters() if id(each) not in held], _WEIGHT_DECAY)]
+        held = {id(weight) for weights, _ in decays for weight in weights}
+        decays.append(([each for each in network.parameters() if id(each) not in held], _WEIGHT_DECAY))
         self._optimisers = [Adam(weights, _RATE, second_decay=0.99, weight_decay=each) for weights, each in decays]
 
     def recalibration(self, history: CountedPast) -> Recalibration:
