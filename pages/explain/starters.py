@@ -16,8 +16,9 @@ from core.tasks.ranking.ranks import load_ranks
 if TYPE_CHECKING:
     from core.tasks.ranking.predictor import Predictor
 
-HITS, MISSES, NEW = "Confident hits", "Confident misses", "New entities"
+MULTI_HOP, HITS, MISSES, NEW = "Multi-hop cases", "Confident hits", "Confident misses", "New entities"
 _EACH, _TRIED = 4, 30
+_CONFIDENT = 0.5
 _TELLING = 0.01  # a path with less probability explains little
 _DOUBT = 4  # unconfirmed occasions added to every rule, so that 2 of 2 does not come first
 
@@ -45,16 +46,23 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
         earlier = dataset.facts[: np.argmax(dataset.split == TEST)][:, [SUBJECT, OBJECT]]
         known = dataset.entity_count(snapshot - 1) if snapshot else earlier.max(initial=0) + 1
         strangers = islice(surest((ranked.rank <= 3) & (kind == NOVELTY.index("pair never linked"))), _TRIED)
+        sure = ranked.top_probability >= _CONFIDENT
         kinds = {
-            "Multi-hop cases": _multi_hop(predictor, strangers),
-            HITS: surest(hit),
-            MISSES: surest(~ranked.top_correct, right=False),
+            MULTI_HOP: _multi_hop(predictor, strangers),
+            HITS: surest(hit & sure),
+            MISSES: surest(~ranked.top_correct & sure, right=False),
             NEW: surest(tests[:, SUBJECT] >= known),
         }
         found |= {name: list(islice(starters, _EACH)) for name, starters in kinds.items()}
+        if found[MULTI_HOP] and not _is_first(predictor, found[MULTI_HOP][0]):  # a screen opens on the very first
+            found[MULTI_HOP] = found.pop(MULTI_HOP)
     subject, relation, answer, time = dataset.facts[dataset.ends[latest] - 1].tolist()
     found = {name: starters for name, starters in found.items() if starters}
     return found or {"Any query": [Starter(Query(subject, 2 * relation, time), answer)]}
+
+
+def _is_first(predictor: "Predictor", starter: Starter) -> bool:
+    return predictor.predict(starter.query, top=1).answers[0].entity == starter.answer
 
 
 def _varied(examples: Ints) -> Iterator[Starter]:

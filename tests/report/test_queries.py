@@ -24,6 +24,7 @@ def test_starting_queries_are_what_they_claim(predictor, demo):
             assert answer in predictor.recorded_answers(query)
             assert first.recorded or kind != starters.HITS
             assert not first.recorded or kind != starters.MISSES
+            assert first.probability >= 0.5 or kind not in (starters.HITS, starters.MISSES)
             assert query.subject >= demo.entity_count(4) or kind != starters.NEW
 
 
