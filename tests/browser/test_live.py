@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pandas as pd
 import pytest
@@ -54,7 +55,7 @@ def test_transfer_moves_in_view_and_a_freeze_ends_with_its_run(tab, trained, fol
         tab.settle()
         learn(2)
         with run.events_file.open("a") as log:
-            log.write("\n" + json.dumps({"kind": "progress", "time": 0, "stage": "Further on", "done": 0.5}))
+            log.write("\n" + json.dumps({"kind": "progress", "time": time.time(), "stage": "Further on", "done": 0.5}))
         expect(tab.page.get_by_text("Further on")).to_be_visible()
         shows(2)
     expect(tab.button("Resume")).to_be_visible()

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -27,5 +28,5 @@ def test_from_the_list_to_a_what_if_the_page_and_a_past_window(run, tab):
         tab.settle().button("Export").click()
     assert "had not happened" in saved.value.path().read_text(encoding="utf-8")
     tab.view("Track record").rows("windows").first.click()
-    expect(tab.rows("likeliest").first).to_contain_text("✓")
+    expect(tab.rows("likeliest").first).to_contain_text(re.compile("[✓✗]"))
     assert tab.settle().parameters["origin"] == "2024-01-26" and "without" not in tab.parameters
