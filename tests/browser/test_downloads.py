@@ -8,7 +8,7 @@ import pytest
 
 def saved(tab, button):
     with tab.page.expect_download() as download:
-        button.click()
+        button.press("Enter")  # a table that is still being drawn would move it from under the pointer
     return download.value
 
 
