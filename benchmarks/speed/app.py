@@ -14,7 +14,7 @@ from .programs import Laps, lap
 from .workloads import Workload
 
 _PATIENCE_MS = 3_600_000
-_SCREENS = {"Compare": "scores 1", "Train": "matrix", "Explain": "paths", "Rules": "occasions"}
+_SCREENS = {"Compare": "scores 1", "Train": "validation", "Explain": "paths", "Rules": "occasions"}
 
 # The clock starts at the next press, and stops on the frame after the watched part has changed and all is drawn.
 _STOPWATCH = """selector => {
