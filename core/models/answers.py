@@ -8,7 +8,7 @@ import numpy as np
 
 from ..graph.facts import Edge, Floats, Ints
 
-PathKind = Literal["chain", "link", "group"]
+PathKind = Literal["chain", "link", "group", "like_subject", "like_answers"]
 
 
 class Scores(NamedTuple):
@@ -64,12 +64,19 @@ class Path:
     A `chain`'s edges follow one another from the subject to the answer. A `link`'s edges are all that join the
     two directly by one relation, the latest first. A `group`'s edges, of any relation and the latest first, join the
     subject to the answer's group, or the answer to the subject's group or to one that the subject deals with.
+
+    Look-alikes, for a query (S, R) and its answer O, begin with a trait (R′, M), and then have two edges for each
+    entity that bears it out. `among` is the number that could have.
+
+    - `like_subject`: (S, R′, M), then (P, R′, M) and (P, R, O) for each P. Among the others with the trait and any R.
+    - `like_answers`: (O, R′, M), then (A, R′, M) and (S, R, A) for each A. Among the known answers of (S, R).
     """
 
     answer: int
     probability: float
     kind: PathKind
     edges: Sequence[Edge]
+    among: int = 0
 
 
 @dataclass(frozen=True)

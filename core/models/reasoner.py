@@ -33,6 +33,8 @@ class Lesson:
     random: np.random.Generator
     on_progress: Callable[[float], None] = lambda done: None  # for long epochs: the share of training done
     final: bool = False  # the held-out facts, after the last test: a short lesson, whose model is never scored
+    # Validation facts [n, 4]. They show what kind of queries will be asked, and are never targets.
+    expected: Ints = field(default_factory=lambda: np.empty((0, 4), dtype=np.int64))
 
 
 @dataclass(frozen=True)

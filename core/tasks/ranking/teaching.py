@@ -45,6 +45,7 @@ def make_lesson(dataset: Dataset, snapshot: int, window: int, seed: int) -> Less
         earlier_targets=np.flatnonzero(np.repeat(is_target & ~is_new, 2)),
         rules=RuleCounter(dataset.training_view(snapshot), window, dataset.starts[: snapshot + 1]),
         random=np.random.default_rng([seed, snapshot]),
+        expected=dataset.part(snapshot, VALID),
     )
 
 
