@@ -19,10 +19,10 @@ from benchmarks.measuring import measured_command
 from core.data.catalogue import load_dataset
 from core.data.dataset import Dataset
 from core.data.splits import TEST
+from core.evaluation.ranks import Exam
 from core.models.walker import WalkerSettings
 from core.models.walker.model import Walker
 from core.runs.run import Run
-from core.tasks.ranking.ranks import Exam
 from core.tasks.ranking.teaching import final_exam, load_model, make_lesson, rank_answers
 
 SIZES: dict[str, dict[str, Any]] = {"at TITer's sizes": {"dimension": 100, "actions": 50}, "by default": {}}

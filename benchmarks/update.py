@@ -15,12 +15,11 @@ import torch
 from benchmarks.measuring import measured_command
 from core.data.addition import extended
 from core.data.catalogue import load_dataset
+from core.evaluation.ranks import Exam, Metrics
 from core.graph.facts import as_edges
 from core.jobs.orders import prepare_update
 from core.report.tables import facts_table
 from core.runs.run import Run
-from core.tasks.ranking.metrics import Metrics
-from core.tasks.ranking.ranks import Exam
 from core.tasks.ranking.teaching import load_model, rank_answers
 
 MONTHS = {"to-october": (1, 10), "november": (11, 11), "to-november": (1, 11), "december": (12, 12)}

@@ -11,11 +11,11 @@ import torch
 
 from core.data.dataset import assemble
 from core.data.splits import TEST, TRAIN
+from core.evaluation.ranks import Metrics
 from core.graph.clock import Clock
 from core.graph.facts import Query, as_queries
 from core.models.registry import MODELS
 from core.storage import ROOT
-from core.tasks.ranking.metrics import Metrics
 from core.tasks.ranking.teaching import final_exam, make_lesson, rank_answers
 from tests.support import random_dataset
 

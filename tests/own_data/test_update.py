@@ -7,13 +7,13 @@ import torch
 
 from core.data.splits import TEST, TRAIN
 from core.errors import ChronopathError
+from core.evaluation.ranks import Metrics
 from core.jobs.orders import Order, prepare_update
 from core.jobs.worker import undo, work
 from core.models.walker.encoder import Context
 from core.report.forecasts import forecast_table
 from core.runs.run import Run
 from core.tasks.ranking import loop as lifelong
-from core.tasks.ranking.metrics import Metrics
 from core.tasks.ranking.predictor import Predictor
 from tests.own_data.logs import HEADER, log, named, read, text, upload
 from tests.reliability.runs import DATED_MODELS, contents, fill_the_disk, quick

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from core.data.splits import TEST, VALID
 from core.errors import ChronopathError
+from core.evaluation.pairs import average_precision, link_metrics
 from core.models.finders.finder import PathFinder
 from core.models.finders.searcher import confidences
 from core.models.finders.settings import FinderSettings
 from core.models.finders.task import false_pairs, pairs_of
 from core.tasks.pairs.exam import PairExam
-from core.tasks.pairs.metrics import average_precision, link_metrics
 from tests.pairs.graphs import CPU, random_graph, task_of
 
 

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import ChronopathError
+from core.evaluation.ranks import Exam, Metrics
 from core.graph.facts import as_edges
 from core.models.answers import Scores
 from core.tasks.ranking.breakdown import NOVELTY, Breakdown, by_kind, calibration, novelty
-from core.tasks.ranking.metrics import Metrics, Transfer, mrr_interval
-from core.tasks.ranking.ranks import Exam
+from core.tasks.ranking.metrics import Transfer, mrr_interval
 from core.tasks.ranking.teaching import final_exam
 from tests.support import random_dataset
 

@@ -1,45 +1,25 @@
 """TMAPath's three experiments (section 4.4) on one task's held-out pairs, for every path finder alike."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 
-from ...data.dataset import Dataset
-from ...data.splits import TEST
-from ...graph.facts import OBJECT, RELATION, SUBJECT, Floats, Ints
+from ...evaluation.pairs import Pairs
+from ...graph.facts import Ints
 from ...models.finders.baselines import RandomWalker
 from ...models.finders.finder import PathFinder
 from ...models.finders.search import shortest_walks
 from ...models.finders.searcher import Searcher
 from ...models.finders.settings import RandomWalkerSettings
-from ...models.finders.task import RelationTask, false_pairs, pairs_of
+from ...models.finders.task import RelationTask
 from ...rules.rule import NO_STEP
 from ...storage import JsonObject
-from .metrics import average_precision, link_metrics
 
 _WALKS, _MOST_REPEATS = 1000, 100  # a task with few pairs walks each several times, to steady the mean
 
 
-@dataclass(frozen=True, eq=False)
-class PairExam:
-    """The false pairs depend on the data alone, so all models and seeds sit the same exam."""
-
-    true: Ints  # [n, 2]
-    false: Ints  # [m, 2], for fact prediction: the published ones, or else `rivals`
-    rivals: Ints  # [k, 2], for link prediction
-    owner: Ints  # [k], the true pair whose head each rival has
-
-    @classmethod
-    def of(cls, dataset: Dataset, relation: int, split: int = TEST) -> "PairExam":
-        """A validation exam is made without a look at the test facts."""
-        true = pairs_of(dataset.part(0, split), relation)
-        truth = pairs_of(dataset.facts[dataset.split <= split], relation)
-        owner, rivals = false_pairs(true, truth, len(dataset.entities), np.random.default_rng([split, relation]))
-        published = dataset.negatives[dataset.negatives[:, RELATION] == relation][:, [SUBJECT, OBJECT]]
-        return cls(true, published if split == TEST and len(published) else rivals, rivals, owner)
-
+class PairExam(Pairs):
     def take(self, finder: PathFinder[Any], task: RelationTask) -> JsonObject:
         """The model's figures, those of `chance`, and the `ceiling` of the success rate."""
         same_limit = RandomWalkerSettings.model_validate({"step_limit": finder.settings.step_limit})
@@ -48,27 +28,21 @@ class PairExam:
         connected = shortest_walks(task, self.true, finder.settings.step_limit, np.random.default_rng(0)).arrived
         if isinstance(finder, Searcher):
             rounds, scores = finder.settings.reported_rounds, finder.fact_scores_by_rounds(task, facts)
-            by_rounds = dict(zip(map(str, rounds), map(self._fact_map, scores), strict=True))
+            by_rounds = dict(zip(map(str, rounds), map(self.fact_map, scores), strict=True))
             figures = {"fact_map": by_rounds[str(rounds[-1])], "fact_map_by_rounds": by_rounds}
             figures |= search_figures(finder, task, self.true)
         else:
-            figures = {"fact_map": self._fact_map(finder.fact_scores(task, facts))}
+            figures = {"fact_map": self.fact_map(finder.fact_scores(task, facts))}
         return {
             **figures,
-            **self._link_figures(finder.link_scores(task, links)),
+            **self.link_figures(finder.link_scores(task, links)),
             "chance": {
                 **search_figures(walker, task, self.true),
-                "fact_map": self._fact_map(np.zeros(len(facts))),
-                **self._link_figures(np.zeros(len(links))),
+                "fact_map": self.fact_map(np.zeros(len(facts))),
+                **self.link_figures(np.zeros(len(links))),
             },
             "ceiling": float(connected.mean()),
         }
-
-    def _fact_map(self, scores: Floats) -> float:
-        return average_precision(scores, np.arange(len(scores)) < len(self.true))
-
-    def _link_figures(self, scores: Floats) -> dict[str, float]:
-        return link_metrics(scores[: len(self.true)], scores[len(self.true) :], self.owner)
 
 
 def search_figures(searcher: Searcher[Any], task: RelationTask, pairs: Ints, walks: int = _WALKS) -> dict[str, float]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...evaluation.ranks import Metrics
 from ...graph.facts import Floats, Ints, Mask
 from ...graph.index import MAX_TIME, Index, spans
 from ...graph.kernel import kernel
 from ...graph.view import View
 from ...storage import JsonObject
-from .metrics import Metrics, mrr_interval
+from .metrics import mrr_interval
 
 NOVELTY = ("repeated fact", "known pair, new relation", "pair never linked", "new entity")
 DIRECTIONS = ("object", "subject")

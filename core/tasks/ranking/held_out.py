@@ -10,12 +10,12 @@ import numpy as np
 import torch
 
 from ...data.splits import TRAIN
+from ...evaluation.ranks import Exam
 from ...graph.facts import RELATION, Ints, Mask
 from ...models.reasoner import Lesson
 from ...rules.counter import RuleCounter
 from ...runs.run import Run
 from ...storage import save_arrays
-from .ranks import Exam
 from .teaching import load_model, teach
 
 _FOR_A_NEW_RELATION, _MOST_REPEATS = 4000, 100  # queries in each direction, and repeats of one

@@ -14,6 +14,7 @@ import torch
 from ...data.addition import Addition, extended
 from ...data.dataset import Dataset
 from ...data.splits import TEST, TRAIN
+from ...evaluation.ranks import Exam, Metrics, Ranked
 from ...graph.facts import Ints, as_edges
 from ...graph.view import View
 from ...models.reasoner import Lesson, Reasoner
@@ -21,8 +22,7 @@ from ...models.recurrency import Recurrency, RecurrencySettings
 from ...runs.reporter import Pace, Reporter
 from ...runs.run import ADDITION_FILE, Run
 from ...storage import JsonObject, move, save_arrays, write_atomically
-from .metrics import Metrics
-from .ranks import Exam, Ranked, ranks_file
+from .ranks import ranks_file
 from .teaching import calibrate, final_exam, load_model, make_lesson, rank_answers, teach, validation_exam
 
 _KEPT_FACTS = 500_000

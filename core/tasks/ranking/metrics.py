@@ -1,34 +1,13 @@
-"""MRR, Hits@k, and the transfer matrix of the lifelong paper (section 5.1)."""
+"""The transfer matrix of the lifelong paper (section 5.1), and the interval of an MRR."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
 from ...data.splits import Protocol
+from ...evaluation.ranks import Metrics
 from ...graph.facts import Floats, Ints
-
-FIGURES = ("mrr", "hits1", "hits3", "hits10")
-
-
-@dataclass(frozen=True)
-class Metrics:
-    mrr: float
-    hits1: float
-    hits3: float
-    hits10: float
-    queries: int
-
-    @classmethod
-    def of(cls, ranks: Floats) -> "Metrics":
-        hits1, hits3, hits10 = (float(np.mean(ranks <= k)) for k in (1, 3, 10))
-        return cls(float(np.mean(1 / ranks)), hits1, hits3, hits10, len(ranks))
-
-    @classmethod
-    def mean(cls, parts: Sequence["Metrics"], weights: Sequence[float]) -> "Metrics":
-        figures = {name: fmean([getattr(part, name) for part in parts], weights) for name in FIGURES}
-        return cls(**figures, queries=sum(part.queries for part in parts))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...data.reading import UpdateReport
 from ...data.splits import TEST
+from ...evaluation.ranks import FIGURES, Metrics, Ranked
 from ...graph.facts import RELATION, Floats
 from ...runs.events import Event
 from ...runs.run import Run
@@ -16,8 +17,8 @@ from ...storage import JsonObject, unless_intact
 from ..task import Results
 from . import tables
 from .breakdown import DIRECTIONS, NOVELTY, Breakdown, by_kind, calibration, novelty
-from .metrics import FIGURES, Metrics, Transfer, mrr_interval
-from .ranks import Ranked, load_ranks
+from .metrics import Transfer, mrr_interval
+from .ranks import load_ranks
 
 _METRICS = [field.name for field in fields(Metrics)]
 

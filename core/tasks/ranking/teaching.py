@@ -9,14 +9,13 @@ import torch
 
 from ...data.dataset import Dataset
 from ...data.splits import TEST, TRAIN, VALID
+from ...evaluation.ranks import Exam, Metrics, Ranked
 from ...graph.facts import TIME
 from ...graph.view import View
 from ...models.reasoner import Epoch, Lesson, Reasoner
 from ...rules.counter import RuleCounter
 from ...runs.run import Run
 from ...storage import load_arrays
-from .metrics import Metrics
-from .ranks import Exam, Ranked
 
 _CALIBRATION_FACTOR, _LEAST_CALIBRATION = 4, 1000  # it is done once, so it can afford more queries than an epoch
 
