@@ -37,7 +37,7 @@ def speed() -> None:
     dataset, process, memory = load_dataset("nell-995"), psutil.Process(), [0]
     with TemporaryDirectory() as scratch:
         for attempt in ("first", "second"):
-            config, _ = configure(dataset, settings={"tasks": "athlete plays for team"}, device="cpu")
+            config, _ = configure(dataset, "tmapath", settings={"tasks": "athlete plays for team"}, device="cpu")
             run, wall, cpu = create_run(config, dataset, Path(scratch) / attempt), time.time(), time.process_time()
             work(run, lambda _: memory.append(process.memory_info().rss), queue=False)
             print(f"One task, {attempt} run: {time.time() - wall:.1f} s ({time.process_time() - cpu:.1f} CPU seconds)")

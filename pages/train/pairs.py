@@ -15,6 +15,7 @@ MEANINGS = {
     "success_rate": "The share of held-out pairs that one walk connects. Chance is a random walker's.",
     "fact_map": "How well true facts are ranked above false ones: mean average precision.",
     "link_mrr": "The mean reciprocal rank of the true entity among ten false ones.",
+    "mrr": "The mean reciprocal rank of the true entity among all entities, on the test facts of every relation.",
 }
 _FIRST_PHASES = (  # the first that the model has is shown
     ("source", "valid_steps", "Phase 1, pretraining: share of valid steps"),
@@ -25,8 +26,9 @@ _FIRST_PHASES = (  # the first that the model has is shown
 
 def learning(run: Run) -> None:
     results = PairResults(run)
-    for column, key in zip(st.columns(3), results.columns, strict=True):
-        value, chance = results.figures[key], results.baseline[key]
+    ranked = results.figures["mrr"] is not None  # such a model does not walk
+    for column, key in zip(st.columns(3), list(MEANINGS)[ranked:], strict=False):
+        value, chance = results.figures[key], results.baseline.get(key)
         shown = "–" if value is None else f"{value:.3f}" + ("" if chance is None else f" (chance {chance:.3f})")
         column.metric(term(key), shown, help=MEANINGS[key])
     tasks = list(dict.fromkeys(event["task"] for event in run.events() if event.get("task")))

@@ -32,7 +32,7 @@ def outcome(run):
 @pytest.mark.parametrize("stop_at", [("source", None), ("target", "r0")])
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, stop_at):
     dataset = random_graph()
-    run = create_run(*configure(dataset, settings=SETTINGS, device="cpu"), tmp_path / "broken")
+    run = create_run(*configure(dataset, "tmapath", settings=SETTINGS, device="cpu"), tmp_path / "broken")
     work(run, lambda event: (event.get("phase"), event.get("task")) == stop_at and run.request_stop(), queue=False)
     assert (run.status(), run.learned()) == ("stopped", 0)
     finished = [task["task"] for task in described(run)["tasks"]]
@@ -47,14 +47,28 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, stop_at):
 def test_one_seed_gives_one_result_with_several_agents_in_another_process(tmp_path, monkeypatch):
     settings = SETTINGS | {"tasks": "thanks"}
     changes = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
-    figures = command_json("train", "demo-static", "--seed", 5, "--device", "cpu", "--out", tmp_path / "cli", *changes)
+    figures = command_json(
+        "train",
+        "demo-static",
+        "--model",
+        "tmapath",
+        "--seed",
+        5,
+        "--device",
+        "cpu",
+        "--out",
+        tmp_path / "cli",
+        *changes,
+    )
     assert figures["model"] == "tmapath"
     for key in ("success_rate", "fact_map", "link_mrr"):
         assert 0 < figures[key] <= 1
         assert 0 < figures["chance"][key] < 1
     monkeypatch.setenv("CHRONOPATH_HOME", str(tmp_path / "no cached vectors"))
     there = Run(tmp_path / "cli")
-    same, other = (train(there.dataset, None, tmp_path / str(seed), settings=settings, seed=seed) for seed in (5, 6))
+    same, other = (
+        train(there.dataset, "tmapath", tmp_path / str(seed), settings=settings, seed=seed) for seed in (5, 6)
+    )
     assert outcome(same) == outcome(there) != outcome(other)
 
 
@@ -133,7 +147,10 @@ def test_a_graph_with_no_path_and_no_validation_facts_trains(tmp_path, model):
 )
 def test_a_request_that_cannot_work_is_refused_before_any_run_is_made(triples, options, message):
     with pytest.raises(ChronopathError, match=message):
-        configure(static_dataset("few", np.array(triples), "abcdefghij", ["knows", "likes", "is"]), **options)
+        configure(
+            static_dataset("few", np.array(triples), "abcdefghij", ["knows", "likes", "is"]),
+            **{"model": "tmapath"} | options,
+        )
 
 
 def test_tasks_are_found_by_any_spelling():

@@ -11,7 +11,7 @@ from ...graph.facts import OBJECT, SUBJECT, Floats, Ints
 from ...graph.view import View
 from ...rules.rule import NO_STEP
 from .environment import environment_of
-from .finder import PathFinder, PhaseProgress
+from .finder import Embedding, PhaseProgress
 from .search import shortest_walks
 from .searcher import Searcher
 from .settings import BreadthFirstSettings, RandomWalkerSettings, StaticTransESettings
@@ -66,7 +66,7 @@ def _transitions(graph: View, relation: int) -> sparse.csr_array:
     return sparse.csr_array((1 / np.bincount(source)[source], (source, target)), shape=(graph.entities,) * 2)
 
 
-class StaticTransE(PathFinder[StaticTransESettings]):
+class StaticTransE(Embedding[StaticTransESettings]):
     """-‖h + r - t‖, with the very vectors that the agents use."""
 
     def prepare(self, training: View) -> Iterator[PhaseProgress]:
@@ -75,3 +75,6 @@ class StaticTransE(PathFinder[StaticTransESettings]):
     def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         head, tail = self.shared["entity"][pairs.T]
         return np.asarray(-np.linalg.norm(head + self.shared["relation"][task.relation] - tail, axis=1), float)
+
+    def translation(self, relation: int) -> tuple[Tensor, Tensor, float]:
+        return torch.from_numpy(self.shared["entity"]), torch.from_numpy(self.shared["relation"][relation]), 2

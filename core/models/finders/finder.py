@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ...graph.facts import Floats, Ints
 from ...graph.view import View
@@ -51,3 +52,18 @@ class PathFinder(ABC, Generic[SettingsType]):
     def link_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         """Scores [n] that rank the tails of one head."""
         return self.fact_scores(task, pairs)
+
+
+class Embedding(PathFinder[SettingsType]):
+    """One that can score every entity as an answer, and is therefore ranked against them all too."""
+
+    @abstractmethod
+    def translation(self, relation: int) -> tuple[Tensor, Tensor, float]:
+        """Entities as points [entities, d], the shift [d] from a head to its tails, and the p of the distance."""
+
+    @torch.no_grad()
+    def answer_scores(self, relation: int, given: Ints) -> Floats:
+        """[B, entities], in the order of `fact_scores`, for a directed relation asked of entities [B]."""
+        points, shift, p = self.translation(relation // 2)
+        distance = torch.cdist(points[given] + (-shift if relation % 2 else shift), points, p)
+        return (1 / (1 + distance.cpu().double())).numpy()

@@ -8,13 +8,14 @@ import numpy as np
 import torch
 from pykeen import models
 from pykeen.triples import KGInfo
+from pykeen.utils import clamp_norm, project_entity
 from torch import Tensor
 
 from ...graph.facts import TIME, Floats, Ints
 from ...graph.view import View
 from ..adam import Adam
 from .agent import restored, weights_of
-from .finder import PathFinder, PhaseProgress
+from .finder import Embedding, PhaseProgress
 from .settings import ProjectionSettings
 from .task import RelationTask
 from .vectors import corrupted
@@ -22,7 +23,7 @@ from .vectors import corrupted
 _FEWEST_BATCHES = 10  # in an epoch
 
 
-class Projection(PathFinder[ProjectionSettings]):
+class Projection(Embedding[ProjectionSettings]):
     family: ClassVar[Any]
     dimensions: ClassVar[tuple[str, ...]] = ("embedding_dim", "relation_dim")
 
@@ -50,6 +51,13 @@ class Projection(PathFinder[ProjectionSettings]):
         parts = np.array_split(triples, len(triples) // self.settings.batch_size + 1)
         return torch.cat(list(map(self._scores, parts))).double().cpu().numpy()
 
+    def _parts(self, relation: int) -> list[Tensor]:
+        """The entities' tables [entities, d], then the relation's parts."""
+        model, row = self._model, torch.tensor([relation], device=self.device)
+        return [each(None) for each in model.entity_representations] + [
+            each(row)[0] for each in model.relation_representations
+        ]
+
     def _scores(self, triples: Ints) -> Tensor:
         scores: Tensor = self._model.score_hrt(torch.from_numpy(triples).to(self.device))[:, 0]
         return scores
@@ -68,10 +76,22 @@ class Projection(PathFinder[ProjectionSettings]):
 class TransH(Projection):
     family, dimensions = models.TransH, ("embedding_dim",)
 
+    def translation(self, relation: int) -> tuple[Tensor, Tensor, float]:
+        entity, normal, shift = self._parts(relation)
+        return entity - (entity @ normal)[:, None] * normal, shift, self._model.interaction.p
+
 
 class TransR(Projection):
     family = models.TransR
 
+    def translation(self, relation: int) -> tuple[Tensor, Tensor, float]:
+        (entity, shift, matrix), p = self._parts(relation), self._model.interaction.p
+        return clamp_norm(entity @ matrix, maxnorm=1, p=p, dim=-1), shift, p
+
 
 class TransD(Projection):
     family = models.TransD
+
+    def translation(self, relation: int) -> tuple[Tensor, Tensor, float]:
+        entity, entity_side, shift, relation_side = self._parts(relation)
+        return project_entity(entity, entity_side, relation_side), shift, self._model.interaction.p

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...data.splits import VALID
-from ...models.finders.finder import PathFinder, PhaseProgress
+from ...data.splits import TEST, VALID
+from ...evaluation.ranks import rank_dense
+from ...graph.facts import Floats, Ints
+from ...models.finders.finder import Embedding, PathFinder, PhaseProgress
 from ...models.finders.searcher import BASE_RATE, Searcher
 from ...models.finders.task import RelationTask, pairs_of
 from ...rules.counter import RuleCounter
@@ -48,6 +50,9 @@ class RelationLoop:
         self._prepare()
         for relation in self.tasks[len(self.summary["tasks"]) :]:
             self._learn(RelationTask.of(self.training, relation))
+        if isinstance(self.finder, Embedding) and len(self.dataset.part(0, TEST)):
+            self.summary["ranking"] = vars(rank_dense(self.dataset, self._answer_scores))
+            self.pace.advance("evaluate", 0)
         RuleCounter(self.training, window=1).table(self._best_rules()).best_first().save(
             self.folder / "rules.safetensors"
         )
@@ -92,6 +97,11 @@ class RelationLoop:
         self._save_summary()
         words = f"Finished {stage}" + ("" if row["fact_map"] is None else f"; fact MAP {row['fact_map']:.3f}")
         self.reporter.log("task", words=words, **place, **row)
+
+    def _answer_scores(self, relation: int, given: Ints) -> Floats:
+        assert isinstance(self.finder, Embedding)
+        self._advance("evaluate", 0, "Ranking all entities")
+        return self.finder.answer_scores(relation, given)
 
     def _best_rules(self) -> Iterator[tuple[Body, Sequence[int]]]:
         """Those that raise a pair's support, the surest first."""

@@ -40,7 +40,7 @@ def read_summary(run: Run) -> JsonObject:
 class PairResults(Results):
     """Means over the finished tasks that have test pairs; None for what a model cannot do."""
 
-    columns, headline, baseline_name = ("success_rate", "fact_map", "link_mrr"), "fact_map", "chance"
+    columns, headline, baseline_name = ("success_rate", "fact_map", "link_mrr", "mrr", "hits10"), "fact_map", "chance"
     setting = "held-out pairs"
 
     def __init__(self, run: Run) -> None:
@@ -49,6 +49,7 @@ class PairResults(Results):
             tested = [task for task in self._summary["tasks"] if task["test_pairs"]]
             self.relations: list[int] = [task["relation"] for task in self._summary["tasks"]]
             self.figures = _means(tested, *FIGURES, "ceiling") | {"test_pairs": sum(t["test_pairs"] for t in tested)}
+            self.figures |= dict.fromkeys(("mrr", "hits1", "hits3", "hits10")) | self._summary.get("ranking", {})
             self.baseline = _means([task["chance"] for task in tested], *FIGURES)
             rounds = [task["fact_map_by_rounds"] for task in tested]
             self.by_rounds = _means(rounds, *rounds[0] if rounds else ())
@@ -65,7 +66,7 @@ class PairResults(Results):
 
     def to_json(self, detailed: bool = False) -> JsonObject:
         beside = {"fact_map_by_rounds": self.by_rounds, "chance": self.baseline}
-        return self.run.identity() | self.figures | beside | self._summary
+        return self.run.identity() | self.figures | beside | {key: self._summary[key] for key in ("tasks", "seconds")}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         keys = ("test_pairs", "ceiling", "success_rate", "valid_steps", "fact_map", "link_mrr", "link_hits10")
