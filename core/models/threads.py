@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
@@ -31,13 +31,13 @@ def single_threaded() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def ahead(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> Iterator[Result]:
+def ahead(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """map(work, items) in order, while that many other threads make the next few results."""
     with ThreadPoolExecutor(threads) as pool:
         coming: deque[Future[Result]] = deque()
         for item in items:
             coming.append(pool.submit(work, item))
-            if len(coming) > 2 * threads:
+            if len(coming) > _MOST_THREADS:  # not by `threads`, since items may depend on earlier results
                 yield coming.popleft().result()
         while coming:
             yield coming.popleft().result()

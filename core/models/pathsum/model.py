@@ -1,7 +1,6 @@
 """Training, scoring and explaining with the weighed evidence."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -12,11 +11,10 @@ from ...graph.index import spans
 from ...graph.view import View
 from ...rules.mining import mine_rules
 from ...rules.rule import LONGEST
-from ..adam import Adam
 from ..answers import Path, Scores
 from ..links import edges_between
 from ..reasoner import Epoch, Lesson, Reasoner
-from ..threads import ahead, shared_out, single_threaded, usable_threads
+from ..threads import ahead, shared_out, usable_threads
 from . import PathSumSettings
 from .equation import probabilities, total_weight
 from .evidence import Evidence, Gatherer
@@ -24,15 +22,9 @@ from .network import EvidenceNetwork, Weights, as_input
 from .past import past_of
 from .paths import weighed_paths
 from .rule_chains import RULES_PER_HEAD, ChainRules, best_rules
+from .training import SPREAD, batch_size, descend, queries_wanted
 
-_MOST_EPOCHS = 20
-_LATER_SHARE = 1 / 8  # of max_queries: adjusting a small network takes less than teaching it
-_UPDATES, _MIN_BATCH = 300, 96  # few queries make smaller batches, towards this many updates
-_FINAL_UPDATES, _FINAL_RATE = 100, 0.6  # for the held-out facts
 _FAINT, _REVIVAL = 5.0, 0.1  # a link's share, as minus its logarithm, and the weight of the pull up to it
-_SECOND_DECAY, _LAYER_DECAY = 0.99, 0.01
-_SPREAD = 0.1  # of a new relation's vectors
-_QUERIES_PER_REPORT, _MOST_REPORTS = 15_000, 10
 _STEPS_PER_WINDOW = 300
 _SCORED_TOGETHER = 256
 
@@ -53,9 +45,9 @@ class PathSum(Reasoner[PathSumSettings]):
         self.extend("rule_body", relations)
         self.extend("rule_confidence", relations)
         for name in ("asked", "gates", "seen_latest"):
-            self.extend(f"network.{name}", 1 + relations, _SPREAD)
+            self.extend(f"network.{name}", 1 + relations, SPREAD)
         for name in ("seen_in_link", "seen_first", "seen_second", "seen_third"):
-            self.extend(f"network.{name}", 1 + relations, _SPREAD, mean=1.0)
+            self.extend(f"network.{name}", 1 + relations, SPREAD, mean=1.0)
         for name in ("subject_role", "candidate_role"):
             self.extend(f"network.{name}", roles if self.settings.groups else 1)
 
@@ -66,15 +58,7 @@ class PathSum(Reasoner[PathSumSettings]):
             self.tensor, best_rules(mine_rules(lesson.rules), len(self.rule_body))
         )
         order = self._curriculum(lesson)
-        size = min(settings.batch, max(len(order) // (_FINAL_UPDATES if lesson.final else _UPDATES), _MIN_BATCH))
-        batches = np.array_split(order, -(-len(order) // size))
-        share = _FINAL_RATE if lesson.final else settings.later_rate if len(lesson.earlier_targets) else 1
-        rate = settings.learning_rate * share
-        # A table's rows are seldom met, so they take longer steps, and decay towards saying nothing.
-        tables = Adam(self.network.parameters(recurse=False), 2 * rate, _SECOND_DECAY, settings.weight_decay)
-        in_layers = (weight for layer in self.network.children() for weight in layer.parameters())
-        layers = Adam(in_layers, rate, _SECOND_DECAY, _LAYER_DECAY)
-        reports = min(int(np.clip(len(order) // _QUERIES_PER_REPORT, 2, _MOST_REPORTS)), len(batches))
+        batches = np.array_split(order, -(-len(order) // batch_size(settings, lesson, len(order))))
         gatherer = self._gatherer(view)
 
         def prepare(targets: Ints) -> tuple[Evidence[Tensor], Tensor, Tensor]:
@@ -84,28 +68,14 @@ class PathSum(Reasoner[PathSumSettings]):
             return as_input(found, self.device), self.tensor(is_answer), self.tensor(counts)
 
         prepared = ahead(prepare, batches, max(usable_threads() - 1, 1))
-        for first, stop in pairwise(np.linspace(0, len(batches), reports + 1).round().astype(int).tolist()):
-            total = torch.zeros((), device=self.device)
-            with single_threaded():  # these tensors are too small to share out, and idle threads would spin
-                for step in range(first + 1, stop + 1):
-                    loss, done = self._loss(*next(prepared), revive=lesson.final), step / len(batches)
-                    loss.backward()
-                    for optimiser in (tables, layers):
-                        optimiser.step(min(10 * done, (1 - done) / 0.9 + 0.01))
-                    total += loss.detach()
-                    lesson.on_progress(done)
-            self.check_finite(mean_loss := float(total) / (stop - first))
-            yield Epoch(stop / len(batches), {"loss": mean_loss})
+        losses = (self._loss(*each, revive=lesson.final) for each in prepared)
+        yield from descend(self, self.network, lesson, losses, len(batches), len(order))
 
     def _curriculum(self, lesson: Lesson) -> Ints:
         """The targets in the order they are met, each pass with a fresh sample of old ones to replay."""
         settings, new, old = self.settings, lesson.targets, lesson.earlier_targets
-        wanted, replay = settings.epochs * len(new), settings.replay if len(old) and not lesson.final else 0
-        if len(old) or lesson.final:
-            wanted = min(wanted, settings.max_queries * _LATER_SHARE)
-        else:
-            wanted = max(wanted, min(settings.min_queries, _MOST_EPOCHS * len(new)))
-        wanted, passes = max(min(round(wanted), settings.max_queries), 1), []
+        replay = settings.replay if len(old) and not lesson.final else 0
+        wanted, passes = queries_wanted(settings, lesson, len(new)), []
         for start in range(0, wanted, len(new)):
             latest = new[-min(wanted - start, len(new)) :]
             replayed = lesson.random.choice(old, round(replay * len(latest)))

@@ -34,7 +34,7 @@ def _add_linear(values: Tensor, layer: nn.Linear, features: Tensor) -> Tensor:
     return values.addmm_(features.flatten(0, 1), layer.weight.T)
 
 
-def _weight(logit: Tensor) -> Tensor:
+def positive(logit: Tensor) -> Tensor:
     return logit.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()
 
 
@@ -79,16 +79,16 @@ class EvidenceNetwork(nn.Module):
         for_background, for_group, for_link, for_chain = self.heads.weight
 
         def weigh(seen: Tensor, place: Tensor, gate: Tensor, head: Tensor) -> Tensor:
-            return _weight(rectified_dot(plus_(times(seen, gate, lookup(owner, place)), setting, place), head))
+            return positive(rectified_dot(plus_(times(seen, gate, lookup(owner, place)), setting, place), head))
 
         link_seen = times(self.of_link(evidence.link_features), self.seen_in_link, evidence.link_relation)
         chain_seen = self.of_chain(evidence.chain_features)
         for hop, table in enumerate((self.seen_first, self.seen_second, self.seen_third)):
             chain_seen = times(chain_seen, table, evidence.chain_relations[:, hop])
         return Weights(
-            background=_weight(rectified_dot(context, for_background) - 3).view_as(present) * present,
-            group=_weight(rectified_dot(setting, for_group) - 3).view_as(present) * evidence.grouped,
+            background=positive(rectified_dot(context, for_background) - 3).view_as(present) * present,
+            group=positive(rectified_dot(setting, for_group) - 3).view_as(present) * evidence.grouped,
             link=weigh(link_seen, evidence.link_place, link_gate, for_link),
             chain=weigh(chain_seen, evidence.chain_place, chain_gate, for_chain),
-            remainder=_weight(query[:, -1]),
+            remainder=positive(query[:, -1]),
         )

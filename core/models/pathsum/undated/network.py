@@ -1,0 +1,108 @@
+"""P(o | s, r) = (background(o) + Σ weight(evidence that leads to o)) / Z, and the network that gives the weights.
+
+weight(item) = strength(item) · trust(its source) · emphasis(its candidate and kind). The emphasis sees all of a
+candidate's evidence, so it can tell rules that repeat one another from rules that agree.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ...tensors import add_rows, lookup, plus_, times
+from ..network import positive
+from .evidence import ALONE, FEATURES, Evidence
+from .mining import LONGEST
+from .sources import KINDS, SOURCE_FEATURES
+
+TOKENS = LONGEST + 2  # rows of `seen` for each relation: as each hop of a chain, and as each kind of trait
+_STRENGTHS, _CHANNELS = 3, 4
+_POOLED = KINDS * _STRENGTHS * _CHANNELS
+_FAINT = 1e-3
+
+
+class Weights(NamedTuple):
+    background: Tensor  # [B, C]
+    kinds: Tensor  # [B, C, KINDS], the sums of the items' weights
+    remainder: Tensor  # [B], shared by the entities that are no candidate
+    strength: Tensor  # [strengths, items]
+    trust: Tensor  # [sources, strengths]
+
+
+class EvidenceNetwork(nn.Module):
+    """It has no vector for any entity or rule, so new ones need no training."""
+
+    def __init__(self, dimension: int) -> None:
+        super().__init__()
+        self.asked = nn.Parameter(torch.zeros(0, dimension))  # a row for each directed relation
+        self.gates = nn.Parameter(torch.zeros(0, 3 * dimension))
+        self.had = nn.Parameter(torch.zeros(0, dimension))
+        self.seen = nn.Parameter(torch.zeros(0, dimension))
+        self.own_formula = nn.Parameter(torch.zeros(0, FEATURES))
+        self.formula = nn.Linear(FEATURES, 1, bias=False)
+        nn.init.constant_(self.formula.weight, 0.3)
+        self.of_subject = nn.Linear(3, dimension)
+        self.of_query = nn.Linear(dimension, 6 * dimension)
+        self.of_source = nn.Linear(KINDS * (SOURCE_FEATURES + 1), dimension, bias=False)
+        self.to_trust = nn.Linear(dimension, _STRENGTHS * _CHANNELS)
+        self.of_context = nn.Linear(FEATURES - ALONE.start, dimension, bias=False)
+        self.of_evidence = nn.Linear(_POOLED + FEATURES, dimension, bias=False)
+        self.of_best = nn.Linear(_POOLED + FEATURES, dimension)
+        self.deeper = nn.Linear(dimension, dimension, bias=False)
+        self.deepest = nn.Linear(dimension, dimension, bias=False)
+        self.to_background = nn.Linear(dimension, 1)
+        self.to_emphasis = nn.Linear(dimension, KINDS + 1)
+        self.to_remainder = nn.Linear(dimension, 1)
+
+    def formulas(self, relation: Tensor) -> Tensor:
+        """The shortlist's coefficients [B, FEATURES]."""
+        return self.formula.weight + lookup(self.own_formula, relation)
+
+    def forward(self, evidence: Evidence[Tensor]) -> Weights:
+        relation, present = evidence.relation, evidence.candidate >= 0
+        size, places = len(relation), present.numel()
+        owner = torch.arange(size, device=relation.device).repeat_interleave(present.shape[1])
+        had = add_rows(self.had, evidence.has_relation, evidence.has_weight, evidence.has_place, places + size)
+        had, subject_had = had.split([places, size])
+        query = (lookup(self.asked, relation) + subject_had + self.of_subject(evidence.subject.log1p() / 3)).relu()
+        shifts, gates = self.of_query(query).chunk(2, dim=1)
+        source_shift, shift, deep_shift = shifts.chunk(3, dim=1)
+        source_gate, had_gate, evidence_gate = (1 + gates + lookup(self.gates, relation)).chunk(3, dim=1)
+
+        trust = self._trust(evidence, source_gate, source_shift)
+        there, back = evidence.item_there, evidence.item_back
+        strength = torch.stack([there.sqrt(), there * there, (there * back).sqrt()])
+        pooled = [
+            add_rows(channels, evidence.item_source, each, evidence.item_slot, places * KINDS)
+            for channels, each in zip(trust.unbind(dim=1), strength, strict=True)
+        ]
+        features = evidence.features.flatten(0, 1)
+        seen = torch.cat([*((each.view(places, -1) / _FAINT + 1).log() / 4 for each in pooled), features], dim=1)
+        best = self.of_best(seen.detach().view(size, present.shape[1], -1).amax(dim=1))
+
+        context = plus_(times(had, had_gate, owner) + self.of_context(features[:, ALONE]), shift, owner).relu_()
+        setting = plus_(self.deeper(context) + self.of_evidence(seen), deep_shift + best, owner).relu_()
+        emphasis = self.to_emphasis(setting + self.deepest(times(setting, evidence_gate, owner)).relu_())
+        sums = (pooled[0][:, 0] + pooled[1][:, 0] + pooled[2][:, 0]).view(places, KINDS)
+        # Evidence can lower a candidate's background, but only its items can raise it.
+        background = positive(self.to_background(context)[:, 0]) * emphasis[:, KINDS].sigmoid()
+        return Weights(
+            background=background.view_as(present) * present,
+            kinds=(positive(emphasis[:, :KINDS]) * sums).view(*present.shape, KINDS),
+            remainder=positive(self.to_remainder((query + best).relu())[:, 0] + 3),
+            strength=strength,
+            trust=trust[:, :, 0],
+        )
+
+    def _trust(self, evidence: Evidence[Tensor], gate: Tensor, shift: Tensor) -> Tensor:
+        """[sources, strengths, channels]. Channel 0 weighs the items; all describe their candidate."""
+        kind, steps, query = evidence.source_kind, evidence.source_steps, evidence.source_query
+        hop = torch.arange(LONGEST, device=kind.device)
+        token = (steps + 2) * TOKENS + hop + ((kind >= 2) * (kind + LONGEST - 2))[:, None]
+        number = torch.arange(len(kind), device=kind.device).repeat_interleave(LONGEST)
+        seen = add_rows(self.seen, token.view(-1), (steps != -1).float().view(-1), number, len(kind))
+        figures = nn.functional.pad((evidence.source_features + _FAINT).log() / 3, (0, 1), value=1.0)
+        by_kind = (nn.functional.one_hot(kind, KINDS)[:, :, None] * figures[:, None]).flatten(1)
+        hidden = plus_(times(seen, gate, query) + self.of_source(by_kind), shift, query).relu_()
+        logit = self.to_trust(hidden) + evidence.source_features[:, :1].log()
+        return logit.clamp(-20, 10).exp().view(-1, _STRENGTHS, _CHANNELS)
