@@ -12,6 +12,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
+    former: ClassVar[dict[str, object]] = {}  # what a run that was stored before a setting existed had in its place
 
     @classmethod
     def resolve(cls, preset: str, changes: Mapping[str, Any], inherited: Mapping[str, Any]) -> Self:
