@@ -12,7 +12,9 @@ class UndatedPathSumSettings(ReasonerSettings):
         "thorough": {"rules": 200, "candidates": 128, "dimension": 64, "epochs": 4, "max_queries": 2_000_000}
     }
 
-    rules: int = Field(100, ge=0, le=1000, description="Chains of up to five hops followed for each relation")
+    rules: int = Field(100, ge=0, le=1000, description="Chains of up to five hops tried for each relation")
+    effort: int = Field(4000, ge=1, description="The best rules are kept, until they reach this many entities a query")
+    reads: int = Field(512, ge=64, le=8192, description="The most edges read for one step of a chain, or one trait")
     look_alikes: bool = Field(True, description="Weigh what entities like the subject, or like its answers, have")
     match_validation: bool = Field(True, description="Train on facts of the kinds that the validation set has")
     candidates: int = Field(64, ge=8, le=1000, description="Entities weighed one by one for each query")

@@ -8,6 +8,7 @@ import numpy as np
 from ....graph.facts import Ints, Singles
 from ....graph.kernel import arithmetic, inlined, inner, lean, wide
 from ....rules.rule import NO_STEP
+from . import UndatedPathSumSettings
 from .graph import ANY, Graph, Narrow, edges_of, keep_best, size_of, spaced
 from .mining import LONGEST
 from .sources import (
@@ -78,10 +79,10 @@ class _Shortlist(NamedTuple):
 class Gatherer(threading.local):
     """Each thread that calls it has its own workspace."""
 
-    def __init__(self, graph: Graph, rules: Rules, candidates: int, look_alikes: bool) -> None:
-        self.graph, self.rules, self.look_alikes = graph, rules, look_alikes
-        self.work = Workspace.empty(graph, rules.body.shape[1])
-        rows, candidates = len(self.work.met), min(candidates, len(graph.first_fan) - 1)
+    def __init__(self, graph: Graph, rules: Rules, settings: UndatedPathSumSettings) -> None:
+        self.graph, self.rules, self.look_alikes = graph, rules, settings.look_alikes
+        self.work = Workspace.empty(graph, rules.body.shape[1], settings.reads)
+        rows, candidates = len(self.work.met), min(settings.candidates, len(graph.first_fan) - 1)
         self.shortlist = _Shortlist(
             *(np.zeros(shape, dtype=np.float32) for shape in ((FEATURES, rows), rows)),
             *(np.zeros(shape, dtype=np.int32) for shape in (rows, candidates)),

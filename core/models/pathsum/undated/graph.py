@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask
+from ....graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask, Singles
 from ....graph.kernel import inlined, lean, wide
+from ....graph.view import View
 
 Narrow = NDArray[np.int32]
 ANY = -2  # a step along whatever relation
@@ -21,13 +22,23 @@ class Graph(NamedTuple):
     relation: Narrow  # [fans]
     target: Narrow  # [edges], ascending within a fan
     mirror: Narrow  # [edges], the fan of each edge's inverse: all who have that relation with that target
+    back: Singles  # [edges], 1 over the size of that fan
     directory: Ints  # [⌈relations / 32⌉, entities]: a bit for each relation that it has, under the first such fan
     common: Narrow  # [relations, COMMON], the commonest answers, or -1
     reflexive: Mask  # [relations], whether anything has it with itself
 
 
-def graph_of(facts: Ints, entities: int, relations: int) -> Graph:
-    """From facts [n, 4], for so many directed relations."""
+def whole_graph(view: View) -> Graph:
+    return view.derived(_whole)
+
+
+def _whole(view: View) -> Graph:
+    return graph_of(view.facts, view)
+
+
+def graph_of(facts: Ints, view: View) -> Graph:
+    """Of some of a view's facts [n, 4]."""
+    entities, relations = view.entities, 2 * view.relations
     subject, relation, answer = facts[:, SUBJECT], 2 * facts[:, RELATION], facts[:, OBJECT]
     bits, fan_bits = entities.bit_length(), relations.bit_length()
     ways = (subject, relation, answer), (answer, relation + 1, subject)
@@ -41,6 +52,7 @@ def graph_of(facts: Ints, entities: int, relations: int) -> Graph:
         relation=np.append(step, 0).astype(np.int32),
         target=(keys & (1 << bits) - 1).astype(np.int32),
         mirror=np.empty(len(keys), dtype=np.int32),
+        back=np.empty(len(keys), dtype=np.float32),
         directory=np.zeros((-(-relations // 32), entities), dtype=np.int64),
         common=np.full((relations, COMMON), -1, dtype=np.int32),
         reflexive=np.isin(np.arange(relations) & ~1, relation[subject == answer]),
@@ -60,6 +72,7 @@ def _link(graph: Graph, common_size: Narrow) -> None:
     for fan in range(len(graph.relation)):
         for edge in range(graph.start[fan], graph.start[fan + 1]):
             graph.mirror[edge] = fan_of(graph, wide(graph.target[edge]), wide(graph.relation[fan] ^ 1))
+            graph.back[edge] = 1 / size_of(graph, wide(graph.mirror[edge]))
 
 
 @inlined
@@ -75,13 +88,14 @@ def keep_best(best: Narrow, scores: NDArray[np.generic], item: int, score: float
 
 @inlined
 def fan_of(graph: Graph, entity: int, relation: int) -> int:
-    word, bit = wide(graph.directory[relation >> 5, np.uint64(entity)]), 1 << (relation & 31)
-    earlier = word & (bit - 1)  # the next four lines count its bits
+    word = wide(graph.directory[np.uint64(relation >> 5), np.uint64(entity)])
+    earlier = word & (1 << (relation & 31)) - 1  # the next four lines count its bits
     earlier -= earlier >> 1 & 0x55555555
     earlier = (earlier & 0x33333333) + (earlier >> 2 & 0x33333333)
     earlier = (earlier + (earlier >> 4)) & 0x0F0F0F0F
     earlier = (earlier * 0x01010101) >> 24 & 0xFF
-    return (word >> 32) + earlier if word & bit else len(graph.relation) - 1
+    empty = len(graph.relation) - 1
+    return empty + (((word >> 32) + earlier - empty) & -(word >> (relation & 31) & 1))  # no branch to mispredict
 
 
 @inlined

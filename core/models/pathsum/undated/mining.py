@@ -121,7 +121,7 @@ def _extend(graph: Graph, walks: _Walks, first: int, stop: int, avoided: int) ->
                 if count < limit and target != avoided and not _passes(walks, walk, target):
                     walks.entity[count], walks.relation[count], walks.parent[count] = target, graph.relation[fan], walk
                     walks.chance[count, 0] = walks.chance[walk, 0] / size
-                    walks.chance[count, 1] = walks.chance[walk, 1] / size_of(graph, wide(graph.mirror[edge]))
+                    walks.chance[count, 1] = walks.chance[walk, 1] * graph.back[edge]
                     count += 1
     return count
 

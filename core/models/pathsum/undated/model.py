@@ -14,13 +14,14 @@ from ...answers import Path, Scores
 from ...reasoner import Epoch, Lesson, Reasoner
 from ...threads import ahead, shared_out, usable_threads
 from ..training import SPREAD, batch_size, descend, queries_wanted
-from . import UndatedPathSumSettings, rules
+from . import UndatedPathSumSettings
 from .evidence import Evidence, Found, Gatherer
 from .folds import FOLDS, Questions, likeness, rounds
-from .graph import Graph, graph_of
+from .graph import graph_of, whole_graph
 from .mining import LONGEST
 from .network import TOKENS, EvidenceNetwork, Weights
 from .paths import targets, weighed_paths
+from .rules import learn_rules
 from .sources import Rules
 
 _SCORED_TOGETHER = 64
@@ -57,11 +58,7 @@ class UndatedPathSum(Reasoner[UndatedPathSumSettings]):
         settings, view, random = self.settings, lesson.view, lesson.random
         facts, fold = view.facts, random.integers(FOLDS, size=len(view.facts))
         weight = likeness(facts, lesson.expected) if settings.match_validation else np.ones(len(facts))
-        mined, tried = (
-            rules.sample(facts[:, RELATION], weight + 1e-3, n, random) for n in (rules._MINED, rules._TRIED)
-        )
-        body = rules.mine(self._graph(view), facts[random.permutation(mined)], settings.rules)
-        records = rules.records(facts, view.entities, body, tried, fold)
+        body, records = learn_rules(view, weight, fold, settings, random)
         self.rule_body, self.rule_record = self.tensor(body), self.tensor(records.sum(axis=0))
 
         plan = [
@@ -73,9 +70,9 @@ class UndatedPathSum(Reasoner[UndatedPathSumSettings]):
 
         def batches() -> Iterator[_Batch]:
             for each, hidden, questions in plan:
-                graph = graph_of(np.delete(facts, hidden, axis=0), view.entities, len(body))
+                graph = graph_of(np.delete(facts, hidden, axis=0), view)
                 others = Rules(body, np.delete(records, each, axis=0).sum(axis=0))
-                gatherer = Gatherer(graph, others, settings.candidates, settings.look_alikes)
+                gatherer = Gatherer(graph, others, settings)
                 order = random.permutation(len(questions.queries))
                 for chosen in np.array_split(order, -(-len(order) // size)):
                     yield _Batch(gatherer, questions, chosen, self._formula(questions.queries[chosen]))
@@ -181,13 +178,8 @@ class UndatedPathSum(Reasoner[UndatedPathSumSettings]):
     def _formula(self, queries: Ints) -> Singles:
         return self.network.formulas(self.tensor(queries[:, RELATION])).detach().cpu().numpy()
 
-    def _graph(self, view: View) -> Graph:
-        return view.derived(_graph_of, len(self.rule_body))
-
     def _gatherer(self, view: View) -> Gatherer:
-        known = Rules(self.rule_body.cpu().numpy(), self.rule_record.cpu().numpy())
-        return Gatherer(self._graph(view), known, self.settings.candidates, self.settings.look_alikes)
-
-
-def _graph_of(view: View, relations: int) -> Graph:
-    return graph_of(view.facts, view.entities, relations)
+        body = self.rule_body.cpu().numpy()
+        later = (body >= 2 * view.relations).any(axis=2, keepdims=True)  # such a rule cannot fire in an earlier view
+        known = Rules(np.where(later, NO_STEP, body) if later.any() else body, self.rule_record.cpu().numpy())
+        return Gatherer(whole_graph(view), known, self.settings)

@@ -1,50 +1,73 @@
-"""Each relation's rules, with their record on facts that were taken out of the graph."""
+"""Each relation's rules: mined, tried on facts that were taken out of the graph, and kept if they are worth the work."""
 
 import numpy as np
 
-from ....graph.facts import RELATION, Ints, Singles
+from ....graph.facts import RELATION, Floats, Ints, Mask, Singles
 from ....graph.kernel import lean, wide
+from ....graph.view import View
 from ....rules.rule import NO_STEP
 from ...threads import ahead, usable_threads
+from . import UndatedPathSumSettings
 from .folds import FOLDS, Questions
-from .graph import ANY, Graph, graph_of
+from .graph import ANY, Graph, graph_of, whole_graph
 from .mining import LONGEST, mine_bodies
 from .sources import KNOWN, UNMET, Rules, Workspace, follow_rules, mark_known
 
-_MINED, _TRIED = 20_000, 20_000  # facts, shared among the relations
-_FEWEST = 60  # of one relation, if it has them
+_MINED, _TRIED = 10_000, 8_000  # facts, shared among the relations
+_FEWEST = 40  # of one relation, if it has them
 _NEAR = np.where(np.tri(LONGEST, dtype=np.bool_), ANY, NO_STEP)
+_FOUND, _OFFERED, _REACHED = range(3)
+_SUREST, _RULE_COST = 2, 10  # the shortest chains along ANY are always kept; a rule costs as much as ten entities
 
 
-def sample(relation: Ints, weight: np.ndarray, total: int, random: np.random.Generator) -> Ints:
+def learn_rules(
+    view: View, weight: Floats, fold: Ints, settings: UndatedPathSumSettings, random: np.random.Generator
+) -> tuple[Ints, Singles]:
+    """`Rules.body`, and each fold's part of `Rules.record` [FOLDS, ...], for facts [n] of this `weight` and `fold`."""
+    facts, graph = view.facts, whole_graph(view)
+    mined, tried = (_sample(facts[:, RELATION], weight + 1e-3, total, random) for total in (_MINED, _TRIED))
+    body = _mine(graph, facts[random.permutation(mined)], settings.rules)
+    blank = Rules(body, np.zeros((*body.shape[:2], 2), dtype=np.float32))
+
+    def record(each: int) -> Singles:
+        hidden, out = tried[fold[tried] == each], np.zeros((*body.shape[:2], 3), dtype=np.float32)
+        rest, questions = graph_of(np.delete(facts, hidden, axis=0), view), Questions.of(facts[hidden])
+        _try(rest, blank, Workspace.empty(rest, body.shape[1], settings.reads), questions, out)
+        return out
+
+    records = np.stack(list(ahead(record, range(FOLDS), usable_threads())))
+    queries = np.bincount(facts[tried, RELATION], minlength=view.relations).repeat(2)
+    kept = _affordable(body, records.sum(axis=0), settings.effort * queries)
+    order = np.argsort(~kept, axis=1, kind="stable")[:, :, None]
+    body = np.where(kept[:, :, None], body, NO_STEP)
+    return np.take_along_axis(body, order, axis=1), np.take_along_axis(records[..., :_REACHED], order[None], axis=2)
+
+
+def _sample(relation: Ints, weight: Floats, total: int, random: np.random.Generator) -> Ints:
     """About `total` facts, by their `weight` [n], with more than their share from rare relations."""
     mass = np.bincount(relation, weight)
     wanted = np.maximum(total * np.sqrt(mass) / np.sqrt(mass).sum(), _FEWEST)
     return np.flatnonzero(random.random(len(relation)) * mass[relation] < weight * wanted[relation])
 
 
-def mine(graph: Graph, facts: Ints, most: int) -> Ints:
+def _mine(graph: Graph, facts: Ints, most: int) -> Ints:
     """`Rules.body`, from sample facts [n, 4]."""
-    relations = len(graph.common) // 2
     facts = facts[np.argsort(facts[:, RELATION], kind="stable")]
-    parts = np.split(facts, np.searchsorted(facts[:, RELATION], np.arange(1, relations)))
+    parts = np.split(facts, np.searchsorted(facts[:, RELATION], np.arange(1, len(graph.common) // 2)))
     bodies = np.concatenate(list(ahead(lambda part: mine_bodies(graph, part, most), parts, usable_threads())))
     bodies = np.concatenate([bodies, np.broadcast_to(_NEAR, (len(bodies), *_NEAR.shape))], axis=1)
     order = np.lexsort(np.where(bodies == NO_STEP, ANY - 1, bodies).transpose(2, 0, 1)[::-1])
     return np.take_along_axis(bodies, order[:, :, None], axis=1)
 
 
-def records(facts: Ints, entities: int, body: Ints, tried: Ints, fold: Ints) -> Singles:
-    """`Rules.record` for each fold [FOLDS, ...], on the `tried` facts that lie in it."""
-    blank = Rules(body, np.zeros((*body.shape[:2], 2), dtype=np.float32))
-
-    def record(each: int) -> Singles:
-        hidden, out = tried[fold[tried] == each], np.zeros_like(blank.record)
-        graph = graph_of(np.delete(facts, hidden, axis=0), entities, len(body))
-        _try(graph, blank, Workspace.empty(graph, body.shape[1]), Questions.of(facts[hidden]), out)
-        return out
-
-    return np.stack(list(ahead(record, range(FOLDS), usable_threads())))
+def _affordable(body: Ints, record: Singles, budget: Ints) -> Mask:
+    """Which rules [relations, rules] to keep: the best for their cost, until a relation's budget is spent."""
+    cost = record[..., _REACHED] + 1
+    worth = (record[..., _FOUND] + 0.1) ** 2 / (record[..., _OFFERED] + 5) / np.sqrt(cost)
+    worth[(body[..., 0] == ANY) & (body[..., _SUREST] == NO_STEP)] = np.inf
+    order = np.argsort(-worth, axis=1, kind="stable")
+    spent = np.take_along_axis(np.take_along_axis(cost, order, axis=1).cumsum(axis=1), order.argsort(axis=1), axis=1)
+    return np.asarray((spent - cost <= np.where(budget, budget, np.inf)[:, None]) & (body[..., 0] != NO_STEP))
 
 
 @lean
@@ -56,9 +79,13 @@ def _try(graph: Graph, rules: Rules, work: Workspace, questions: Questions, reco
         for answer in answers:
             work.mass[answer, 0] = 1 / len(answers)
         for source in work.source[: work.count[0]]:
+            found = offered = np.float32(0)
             for item in range(start, source[3]):
-                record[relation, source[1], 0] += work.mass[work.met[work.item_row[item]], 0]
-                record[relation, source[1], 1] += np.sqrt(work.item_share[item, 0])
+                found += work.mass[work.met[work.item_row[item]], 0]
+                offered += np.sqrt(work.item_share[item, 0])
+            record[relation, source[1], _FOUND] += found
+            record[relation, source[1], _OFFERED] += offered
+            record[relation, source[1], _REACHED] += (source[3] - start + _RULE_COST) * len(answers)
             start = source[3]
         for answer in answers:
             work.mass[answer, 0] = 0

@@ -18,7 +18,6 @@ RELIABILITY, BASIS, BREADTH, ARRIVED, ON_KNOWN, OF_KNOWN = range(SOURCE_FEATURES
 SUM, LARGEST, LINKED, TALLIES = 0, KINDS, 2 * KINDS, 2 * KINDS + 1
 KNOWN, UNMET = -1, 0  # in `Workspace.row`
 
-READS = 512  # edges for one step of a chain, or for one trait
 TRAITS = 48  # of each kind of look-alike
 _MEMBERS, _PEERS, _ANSWERS = 128, 32, 24  # read of one trait, used of those, and read of the known answers
 _SOURCES, _ITEMS, _ROWS = range(3)
@@ -32,15 +31,16 @@ class Rules(NamedTuple):
 class Workspace(NamedTuple):
     """For one query at a time."""
 
+    reads: int  # the most edges for one step of a chain, or for one trait
     count: Ints  # of sources, items and rows
     row: Narrow  # [entities]: 1 + its column of `tally`, KNOWN for a known answer, or UNMET
     met: Narrow  # [rows], the entities
     tally: Singles  # [rows, TALLIES]
     mass: Singles  # [entities, 2], zero between uses
-    front: Narrow  # [LONGEST + 1, READS]: where a walk stands after each hop
-    carried: Singles  # [LONGEST + 1, READS, 2]: the chance of going there, and of coming back
+    front: Narrow  # [LONGEST + 1, reads]: where a walk stands after each hop
+    carried: Singles  # [LONGEST + 1, reads, 2]: the chance of going there, and of coming back
     width: Ints  # [LONGEST + 1]
-    onward: Ints  # [READS, 3]: the places of a front that can go on, each with its first edge and their number
+    onward: Ints  # [reads, 3]: the places of a front that can go on, each with its first edge and their number
     votes: Narrow  # [fans], zero between uses
     voted: Narrow
     best: Narrow  # [TRAITS]
@@ -51,27 +51,28 @@ class Workspace(NamedTuple):
     item_share: Singles  # [items, 2]: how much of the source leads there, and how much of the entity leads back
 
     @classmethod
-    def empty(cls, graph: Graph, rules: int) -> "Workspace":
+    def empty(cls, graph: Graph, rules: int, reads: int) -> "Workspace":
         entities, sources = len(graph.first_fan) - 1, rules + 2 * TRAITS
-        rows = min(entities, sources * READS + COMMON + 1) + 1
+        rows = min(entities, sources * reads + COMMON + 1) + 1
         return cls(
+            reads=reads,
             count=np.zeros(3, dtype=np.int64),
             row=np.zeros(entities, dtype=np.int32),
             met=np.zeros(rows, dtype=np.int32),
             tally=np.zeros((rows, TALLIES), dtype=np.float32),
             mass=np.zeros((entities, 2), dtype=np.float32),
-            front=np.zeros((LONGEST + 1, READS + 1), dtype=np.int32),
-            carried=np.ones((LONGEST + 1, READS + 1, 2), dtype=np.float32),
+            front=np.zeros((LONGEST + 1, reads + 1), dtype=np.int32),
+            carried=np.ones((LONGEST + 1, reads + 1, 2), dtype=np.float32),
             width=np.ones(LONGEST + 1, dtype=np.int64),
-            onward=np.zeros((READS + 1, 3), dtype=np.int64),
+            onward=np.zeros((reads + 1, 3), dtype=np.int64),
             votes=np.zeros(len(graph.relation), dtype=np.int32),
             voted=np.zeros(max(_ANSWERS, 1) * TRAITS + 1, dtype=np.int32),
             best=np.zeros(TRAITS, dtype=np.int32),
             best_score=np.zeros(TRAITS, dtype=np.float32),
             source=np.zeros((sources, 4), dtype=np.int64),
             source_features=np.zeros((sources, SOURCE_FEATURES), dtype=np.float32),
-            item_row=np.zeros(sources * READS, dtype=np.int32),
-            item_share=np.zeros((sources * READS, 2), dtype=np.float32),
+            item_row=np.zeros(sources * reads, dtype=np.int32),
+            item_share=np.zeros((sources * reads, 2), dtype=np.float32),
         )
 
 
@@ -80,6 +81,8 @@ def mark_known(graph: Graph, work: Workspace, subject: int, relation: int, mark:
     """Begin a query with KNOWN and end it with UNMET. Returns the number of its known answers."""
     for row in range(work.count[_ROWS]):
         work.row[work.met[row]] = UNMET
+        for column in range(TALLIES):
+            work.tally[row, column] = 0
     work.count[_SOURCES] = work.count[_ITEMS] = work.count[_ROWS] = 0
     first, size = edges_of(graph, subject, relation)
     for edge in range(first, first + size):
@@ -90,49 +93,56 @@ def mark_known(graph: Graph, work: Workspace, subject: int, relation: int, mark:
 @inlined
 def meet(work: Workspace, entity: int) -> int:
     """The row of an entity that is no known answer."""
-    if work.row[np.uint64(entity)] == UNMET:
-        row = work.count[_ROWS]
-        work.met[row], work.row[entity], work.count[_ROWS] = entity, row + 1, row + 1
-        for column in range(TALLIES):
-            work.tally[row, column] = 0
-    return wide(work.row[np.uint64(entity)] - 1)
+    rows, row = work.count[_ROWS], wide(work.row[np.uint64(entity)])
+    row += (rows + 1) * (row == UNMET)
+    work.met[np.uint64(rows)], work.row[np.uint64(entity)], work.count[_ROWS] = entity, row, max(rows, row)
+    return row - 1
 
 
 @lean
 def step(graph: Graph, work: Workspace, hop: int, relation: int) -> None:
     """One step of a random walk from `front[hop]`. It never passes the subject again, and likelier places read more."""
     front, carried, reached = work.front[hop], work.carried[hop], work.front[hop + 1]
-    places, edges_left, unspent = 0, 0, 0.0
-    for place in range(work.width[hop]):
+    onward, mass, places, edges_left, unspent = work.onward, work.mass, np.uint64(0), 0, np.float32(0)
+    for place in range(np.uint64(work.width[hop])):
         first, size = edges_of(graph, wide(front[place]), relation)
-        work.onward[places, 0], work.onward[places, 1], work.onward[places, 2] = place, first, size
-        places, edges_left, unspent = places + (size > 0), edges_left + size, unspent + carried[place, 0] * (size > 0)
-    count, left, credit = 0, READS, 0.5
+        onward[places, 0], onward[places, 1], onward[places, 2] = place, first, size
+        places, edges_left = places + np.uint64(size > 0), edges_left + size
+        unspent += carried[place, 0] * np.float32(size > 0)
+    count, left, credit = np.uint64(0), work.reads, 0.5
+    reads_per_chance = left / unspent if edges_left > left else np.inf
     for each in range(places):
-        place, first, reads = work.onward[each, 0], work.onward[each, 1], work.onward[each, 2]
-        size, there, back = reads, carried[place, 0], carried[place, 1]
-        if edges_left > left:
-            credit += left * there / max(unspent, there)
-            reads = min(int(credit), left)
-            credit -= int(credit)
-        edges_left, unspent = edges_left - size, unspent - there
-        if reads:
-            edges = spaced(first, size, reads)
-            left, there = left - len(edges), there / np.float32(len(edges))
-            for edge in edges:
-                target = np.uint64(graph.target[np.uint64(edge)])
-                reached[np.uint64(count)] = target  # kept only if new; a branch here would be mispredicted
-                count += work.mass[target, 0] == 0
-                work.mass[target, 0] += there
-                work.mass[target, 1] += back
-    kept, subject, inverse = 0, work.front[0, 0], relation if relation == ANY else relation ^ 1
-    for place in range(count):
-        entity = reached[kept] = reached[place]
-        work.carried[hop + 1, kept, 0] = work.mass[entity, 0]
-        work.carried[hop + 1, kept, 1] = work.mass[entity, 1] / np.float32(edges_of(graph, wide(entity), inverse)[1])
+        place, edge, size = np.uint64(onward[each, 0]), onward[each, 1], onward[each, 2]
+        there, back, stop, stride = carried[place, 0], carried[place, 1], edge + size, 1
+        credit += min(there * reads_per_chance, left)
+        reads = min(int(credit), left)
+        if size > reads:
+            if not reads:
+                continue
+            stride = (size + reads - 1) // reads
+            edge += stride >> 1
+            size = (stop - edge + stride - 1) // stride
+        credit, left, there = credit - size, left - size, there / np.float32(size)
+        while edge < stop:
+            target = np.uint64(graph.target[np.uint64(edge)])
+            reached[count] = target  # kept only if new; a branch here would be mispredicted
+            count += np.uint64(mass[target, 0] == 0)
+            mass[target, 0] += there
+            mass[target, 1] += back * graph.back[np.uint64(edge)]
+            edge += stride
+    work.width[hop + 1] = _settle(work, hop + 1, wide(count), wide(work.front[0, 0]), np.float32(1))
+
+
+@inlined
+def _settle(work: Workspace, level: int, count: int, subject: int, scale: float) -> int:
+    """Move the mass of the entities in `front[level]` to `carried`, leaving out the subject. Returns their number."""
+    front, carried, kept = work.front[level], work.carried[level], np.uint64(0)
+    for place in range(np.uint64(count)):
+        entity = np.uint64(front[place])
+        front[kept], carried[kept, 0], carried[kept, 1] = entity, scale * work.mass[entity, 0], work.mass[entity, 1]
         work.mass[entity, 0] = work.mass[entity, 1] = 0
-        kept += entity != subject
-    work.width[hop + 1] = kept
+        kept += np.uint64(wide(entity) != subject)
+    return wide(kept)
 
 
 @lean
@@ -160,25 +170,21 @@ def _offer(
     front, carried = work.front[level], work.carried[level]
     first = item = work.count[_ITEMS]
     new = old = np.float32(0)
-    for place in range(work.width[level]):
-        if work.row[np.uint64(front[place])] == KNOWN:
-            old += carried[place, 0]
-        else:
-            new += carried[place, 0]
-            work.item_row[item] = meet(work, wide(front[place]))
-            work.item_share[item, 0], work.item_share[item, 1] = carried[place, 0], carried[place, 1]
-            item += 1
-    if item == first:
+    for place in range(np.uint64(work.width[level])):
+        is_known = np.float32(work.row[np.uint64(front[place])] == KNOWN)
+        old, new = old + carried[place, 0] * is_known, new + carried[place, 0] * (np.float32(1) - is_known)
+    if not new:
         return
     scale, trust = np.float32(1 / new if kind <= NEAR else 1), np.float32(reliability)
-    for each in range(np.uint64(first), np.uint64(item)):
-        share = work.item_share[each, 0] = work.item_share[each, 0] * scale
-        strength, tally = (
-            trust * (np.sqrt(share) if kind <= NEAR else share),
-            work.tally[np.uint64(work.item_row[each])],
-        )
-        tally[SUM + kind] += strength if kind <= NEAR else strength * strength
-        tally[LARGEST + kind] = max(tally[LARGEST + kind], strength)
+    for place in range(np.uint64(work.width[level])):
+        if work.row[np.uint64(front[place])] != KNOWN:
+            row, share = meet(work, wide(front[place])), carried[place, 0] * scale
+            at, tally = np.uint64(item), work.tally[np.uint64(row)]
+            work.item_row[at], work.item_share[at, 0], work.item_share[at, 1] = row, share, carried[place, 1]
+            strength = trust * (np.sqrt(share) if kind <= NEAR else share)
+            tally[np.uint64(SUM + kind)] += strength if kind <= NEAR else strength * strength
+            tally[np.uint64(LARGEST + kind)] = max(tally[np.uint64(LARGEST + kind)], strength)
+            item += 1
     source, features = work.source[work.count[_SOURCES]], work.source_features[work.count[_SOURCES]]
     source[0], source[1], source[2], source[3] = kind, what, middle, item
     features[RELIABILITY], features[BASIS], features[BREADTH], features[ARRIVED] = reliability, basis, item - first, new
@@ -196,33 +202,28 @@ def _quota(left: int, fans: int) -> int:
 @lean
 def like_subject(graph: Graph, work: Workspace, subject: int, relation: int, known: int) -> None:
     """For each trait (R′, M) of the subject's: the answers of others who have it."""
-    left, front, carried = TRAITS, work.front[1], work.carried[1]
+    left, front = TRAITS, work.front[1]
     for fan in range(graph.first_fan[subject], graph.first_fan[subject + 1]):
         if not left:
             break
         traits = spaced(wide(graph.start[fan]), size_of(graph, fan), _quota(left, graph.first_fan[subject + 1] - fan))
         for trait in traits:
-            members, peers, count, unread = wide(graph.mirror[trait]), 0, 0, READS
+            members, peers, count, unread = wide(graph.mirror[trait]), 0, 0, work.reads
             for member in spaced(wide(graph.start[members]), size_of(graph, members), wide(_MEMBERS)):
                 first, size = edges_of(graph, wide(graph.target[member]), relation)
                 if size and graph.target[member] != subject:
                     peers += 1
-                    for edge in spaced(first, size, min(unread, READS // 4)):
+                    for edge in spaced(first, size, min(unread, work.reads // 4)):
                         target = np.uint64(graph.target[np.uint64(edge)])
                         front[np.uint64(count)] = target
                         count += work.mass[target, 0] == 0
                         work.mass[target, 0] += 1
+                        work.mass[target, 1] += graph.back[np.uint64(edge)]
                         unread -= 1
                     if peers == _PEERS or unread < _PEERS:
                         break
-            kept = 0
-            for place in range(count):
-                entity = front[kept] = front[place]
-                votes, work.mass[entity, 0] = work.mass[entity, 0], 0
-                carried[kept, 0] = votes / np.float32(peers + 2)
-                carried[kept, 1] = votes / np.float32(edges_of(graph, wide(entity), relation ^ 1)[1])
-                kept += entity != subject
-            work.width[1], left = kept, left - (kept > 0)
+            work.width[1] = _settle(work, wide(1), count, subject, np.float32(1 / (peers + 2)))
+            left -= count > 0
             step_, middle = wide(graph.relation[fan]), wide(graph.target[trait])
             _offer(work, wide(1), wide(LIKE_SUBJECT), step_, middle, 1.0, float(peers), known)
 
@@ -255,9 +256,9 @@ def like_answers(graph: Graph, work: Workspace, subject: int, relation: int, kno
             break
         members = wide(graph.mirror[work.best[place]])
         count = answering = agreeing = 0
-        for member in spaced(wide(graph.start[members]), size_of(graph, members), wide(READS // 2)):
+        for member in spaced(wide(graph.start[members]), size_of(graph, members), wide(work.reads // 2)):
             entity = front[count] = graph.target[member]
-            carried[count, 1] = 1 / np.float32(size_of(graph, wide(graph.mirror[member])))
+            carried[count, 1] = graph.back[member]
             answering += fan_of(graph, wide(entity), relation ^ 1) != len(graph.relation) - 1
             agreeing += work.row[entity] == KNOWN
             count += entity != subject
