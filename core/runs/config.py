@@ -29,7 +29,7 @@ class RunConfig(BaseModel):
         return find_model(self.model)
 
     def typed_settings(self) -> Settings:
-        return self.entry.settings(**self.settings)
+        return self.entry.settings(**self.entry.settings.former | self.settings)
 
     @property
     def window(self) -> int:
