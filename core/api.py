@@ -1,6 +1,7 @@
 """The Python API: a DataFrame in; DataFrames, networkx graphs and plotly figures out."""
 
 import gc
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from .jobs.request import configure
 from .jobs.worker import finish, undo
 from .report.findings import found_table
 from .report.forecasts import forecast_table
+from .report.missing import missing_table, trial_json
 from .report.outlook import (
     backtest_json,
     follow_up_json,
@@ -56,6 +58,7 @@ from .tasks.outlook.forecasts import Grounds
 from .tasks.outlook.outlook import Outlook
 from .tasks.outlook.stored import last_outlook
 from .tasks.pairs.explorer import Explorer
+from .tasks.ranking.missing import Missing
 from .tasks.ranking.prediction import Prediction
 from .tasks.ranking.predictor import Predictor
 from .tasks.ranking.results import RankingResults
@@ -93,16 +96,19 @@ def train(
     if options and isinstance(data, Dataset):
         raise TypeError(f"{min(options)} is an option for reading a table, and this data set has been read already")
     dataset = data if isinstance(data, Dataset) else read(data, **options)
-    request = configure(
-        dataset,
-        model,
-        protocol=protocol,
-        preset=preset,
-        settings=settings,
-        seed=seed,
-        split_seed=split_seed,
-        device=device,
-    )
+    try:
+        request = configure(
+            dataset,
+            model,
+            protocol=protocol,
+            preset=preset,
+            settings=settings,
+            seed=seed,
+            split_seed=split_seed,
+            device=device,
+        )
+    except ChronopathError as error:
+        raise ChronopathError(re.sub(r"--model ([\w-]+)", r'model="\1"', str(error))) from None
     finish(run := create_run(*request, Path(out) if out else None), _warn_of_device)
     return open_run(run.folder)
 
@@ -137,6 +143,11 @@ class Explanation:
     def notes(self) -> tuple[str, ...]:
         return self.prediction.notes
 
+    @property
+    def in_graph(self) -> list[str]:
+        """Without dates: the answers that the graph already has, which are not predicted."""
+        return [self.run.dataset.entities[entity] for entity in self.prediction.in_graph]
+
     def graph(self) -> "nx.MultiDiGraph[str]":
         return prediction_graph(self.run.dataset, self.prediction)
 
@@ -159,7 +170,9 @@ class Model:
 
     def __getattr__(self, name: str) -> Any:
         offered = ", ".join(each for each in dir(type(self)) if not each.startswith("_"))
-        raise _UnsuitedError(f"A run of this kind has no {name!r}. It has: {offered}.")
+        wants_a_finder = name == "paths" and not self.run.config.entry.dated
+        advice = ' For `paths`, train a path finder: model="tmapath".' * wants_a_finder
+        raise _UnsuitedError(f"A run of this kind has no {name!r}. It has: {offered}.{advice}")
 
     def scores(self) -> JsonObject:
         """The test figures, as `train --json` prints them."""
@@ -198,6 +211,7 @@ class RankingModel(Model):
     """Give `subject` to ask for the object, or `object` to ask for the subject. `snapshot` counts from 1."""
 
     _loaded: Predictor | None = None
+    _missing: Missing | None = None
 
     def predict(
         self,
@@ -209,7 +223,7 @@ class RankingModel(Model):
         top: int = 10,
         snapshot: int | None = None,
     ) -> pd.DataFrame:
-        """The likeliest answers. The default `time` is the step after the last fact."""
+        """The likeliest answers. The default `time` is the step after the last fact; without dates, give none."""
         return self.explain(subject, relation, time, object=object, top=top, snapshot=snapshot).answers
 
     def explain(
@@ -233,6 +247,14 @@ class RankingModel(Model):
         """Answers to a table of queries, each with its top reason."""
         return forecast_table(self._predictor, queries, top, Options(**options), _from_one(snapshot))
 
+    def missing(self, entity: str | None = None, relation: str | None = None, top: int = 20) -> pd.DataFrame:
+        """The likeliest facts that a graph without dates lacks, with reasons. `attrs["record"]` says how such fared."""
+        if not self._missing or self._missing.predictor is not self._predictor:
+            self._missing = Missing(self._predictor)
+        table = missing_table(self.run.dataset, self._missing.suggest(top, entity, relation))
+        table.attrs["record"] = trial_json(self._missing.trial)
+        return table
+
     def update(self, data: Table, *, fill: bool = False, device: str | None = None, **options: Any) -> UpdateReport:
         """Score the model on new facts, then let it learn them. Returns what was new, and the score `before`."""
         if self.run.pending():
@@ -240,7 +262,7 @@ class RankingModel(Model):
         addition = prepare_update(self.run, data, Options(**options))
         _warn(addition.report["notes"])
         if len(addition.facts) or fill or self.run.status() != "finished":
-            self._loaded = None  # its indexes are of the old facts, and as large as those that training builds
+            self._loaded = self._missing = None  # their indexes are of the old facts, and as large as training's
             gc.collect()
             finish(self.run, _warn_of_device, Order(addition, fill, device))
         return update_outcome(self.run, addition)

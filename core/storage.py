@@ -1,5 +1,6 @@
 """Where Chronopath keeps things, and the one way it writes them."""
 
+import hashlib
 import json
 import os
 import re
@@ -7,8 +8,8 @@ import sys
 import time
 import uuid
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ ROOT = Path(__file__).resolve().parent.parent
 COMMAND, IMPORT_ROOT = [sys.executable, "-m", __package__], ROOT.parent if "." in __package__ else ROOT
 FORMAT_VERSION = 2
 _CHECKSUM = "crc32"
+_CACHED = 30  # of each kind
 _WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # seconds
 
 
@@ -90,6 +92,20 @@ def load_arrays(path: Path) -> Arrays:
         if arrays.pop(_CHECKSUM) != _checksum(arrays):
             raise ValueError("its checksum differs")
         return arrays
+
+
+def cached_arrays(kind: str, recipe: Iterable[bytes], make: Callable[[], Arrays]) -> Arrays:
+    """The latest of each kind are kept, outside the runs, under a digest of all that they depend on."""
+    path = home() / "cache" / f"{kind}-{hashlib.sha256(b''.join(recipe)).hexdigest()[:32]}.safetensors"
+    with suppress(ChronopathError):
+        return load_arrays(path)
+    arrays = make()
+    with suppress(OSError):  # reading a run needs no right to write
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_arrays(path, arrays)
+        for old in sorted(path.parent.glob(f"{kind}-*"), key=lambda each: each.stat().st_mtime)[:-_CACHED]:
+            old.unlink()
+    return arrays
 
 
 @contextmanager

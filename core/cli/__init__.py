@@ -8,7 +8,7 @@ import typer
 
 from ..errors import ChronopathError
 from ..failures import explained
-from . import asking, browsing, exporting, outlook, paths, rules, sweeping, training
+from . import asking, browsing, exporting, missing, outlook, paths, rules, sweeping, training
 
 cli = typer.Typer(
     help="Train, watch and explain reasoners on knowledge graphs that keep growing.",
@@ -17,7 +17,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (browsing, training, asking, outlook, rules, paths, sweeping, exporting):
+for module in (browsing, training, asking, missing, outlook, rules, paths, sweeping, exporting):
     cli.add_typer(module.commands)
 
 

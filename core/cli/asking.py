@@ -9,7 +9,7 @@ import typer
 from ..data.importing.options import Options
 from ..errors import ChronopathError
 from .loading import reads_a_file
-from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_frame, print_json
+from .output import Json, RunName, Snapshot, Time, WhatIfCommand, With, Without, from_one, print_frame, print_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ commands = typer.Typer()
 _SHOWN_PATHS = 3
 
 
-@commands.command()
+@commands.command(cls=WhatIfCommand)
 @reads_a_file(new_data=False)
 def predict(
     run: RunName,
@@ -78,16 +78,16 @@ def _print_forecasts(table: "pd.DataFrame", out: Path | None, as_json: bool) -> 
 
 def _print_prediction(dataset: "Dataset", prediction: "Prediction") -> None:
     from ..report.rule_sentences import confidence_words
-    from ..report.words import counted, fact_words, path_words, percent, rank_words
+    from ..report.words import counted, fact_words, notes_of, path_words, percent, rank_words
 
-    print(prediction.terms, *prediction.notes, sep="\n")
+    print(prediction.terms, *notes_of(dataset, prediction), sep="\n")
     for answer in prediction.answers:
-        place = f"{rank_words(answer.rank)}." if answer.known else "-"
+        place = f"{rank_words(answer.rank)}." if answer.is_ranked else "-"
         shares = f"{percent(answer.probability)} (background {percent(answer.background)})"
-        print(f"{place} {dataset.entities[answer.entity]}: {shares}")
+        print(f"{place} {dataset.entities[answer.entity]}: {'in the graph' if answer.in_graph else shares}")
         for path in answer.paths[:_SHOWN_PATHS]:
             rule = f" [rule: {confidence_words(path.rule)}]" if path.rule else ""
-            print(f"   {percent(path.probability):>6} {path.kind}: {path_words(dataset, path)}{rule}")
+            print(f"   {percent(path.probability):>6} {path.kind.replace('_', ' ')}: {path_words(dataset, path)}{rule}")
         if answer.why_not:
             print(f"   {answer.why_not}")
         elif answer.between:

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import ChronopathError
-from .output import Json, RunName, Snapshot, Time, With, Without, from_one, print_json
+from .output import Json, RunName, Snapshot, Time, WhatIfCommand, With, Without, from_one, print_json
 
 commands = typer.Typer()
 
 
-@commands.command()
+@commands.command(cls=WhatIfCommand)
 def export(
     run: RunName,
     out: Annotated[Path | None, typer.Option(help="A folder. Default: RUN-export, here.")] = None,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,10 +16,20 @@ Data = Annotated[
 ]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
 _Facts = list[tuple[str, str, str, str]] | None
-Without = Annotated[_Facts, typer.Option(metavar="S R O T", help="What if this fact were absent?")]
-With = Annotated[_Facts, typer.Option("--with", metavar="S R O T", help="What if this had happened?")]
-Time = Annotated[str | None, typer.Option(help="An ISO date, a year or a step. Default: the next step.")]
+Without = Annotated[_Facts, typer.Option(metavar="S R O [T]", help="What if this fact were absent?")]
+With = Annotated[_Facts, typer.Option("--with", metavar="S R O [T]", help="What if this fact were present?")]
+Time = Annotated[str | None, typer.Option(help="An ISO date, a year or a step. Default: the next step, if any.")]
 Snapshot = Annotated[int | None, typer.Option(min=1, help="Use this snapshot's model. Default: the latest.")]
+
+
+class WhatIfCommand(TyperCommand):
+    """A fact without a date has three parts, but an option takes a fixed number, so it is given an empty fourth."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for place in reversed(range(len(args) - 3)):
+            if args[place] in ("--with", "--without") and [*args, "--"][place + 4].startswith("--"):
+                args.insert(place + 4, "")
+        return super().parse_args(ctx, args)
 
 
 def from_one(snapshot: int | None) -> int | None:

@@ -35,8 +35,10 @@ def rules(
     if json:
         print_json({"rules": listed})
     elif listed:
-        columns = ["Confidence", "Support", "Of", "Pairs", "Before", "After", "Head", "Body, latest step first"]
-        print_table(columns, map(_row, listed))
+        body = "Body, latest step first" if found.dataset.clock else "Body"
+        columns = ["Confidence", "Support", "Of", "Pairs", "Before", "After", "Head", body]
+        kept = range(len(columns)) if found.dataset.clock else (0, 1, 2, 6, 7)
+        print_table([columns[at] for at in kept], ([row[at] for at in kept] for row in map(_row, listed)))
     else:
         print(f"No rule predicts {head}." if head else task_of(found).no_rules)
 

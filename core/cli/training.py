@@ -24,7 +24,7 @@ NewDevice = Annotated[str | None, typer.Option(help="auto, cpu, cuda or cuda:N. 
 @reads_a_file(new_data=True)
 def train(
     data: Data,
-    model: Annotated[str | None, typer.Option(help="Default: pathsum under forecast, else walker.")] = None,
+    model: Annotated[str | None, typer.Option(help="Default: pathsum, or for dated completion walker.")] = None,
     protocol: Annotated[Literal["completion", "forecast"] | None, typer.Option(help="Default: the data's.")] = None,
     preset: Annotated[str, typer.Option(help="A named group of settings, such as paper.")] = "default",
     changes: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting.")] = None,
@@ -77,7 +77,7 @@ def update(
     *,
     options: Options,
 ) -> None:
-    """Add new facts as the next snapshot: score the model on them, then let it learn them."""
+    """Add new facts to a run: score the model on them, then let it learn them."""
     from ..jobs.orders import Order, prepare_update, update_outcome
     from ..runs.library import find_run
     from ..tasks.registry import results_of
@@ -115,10 +115,9 @@ def _last_outlook(run: "Run") -> "tuple[JsonObject | None, str]":
 
 def _print_update(outcome: UpdateReport) -> None:
     if outcome["snapshot"]:
-        print(
-            "Added snapshot {snapshot}, {first} to {last}. "
-            "Facts: {facts:,}; new entities: {new_entities:,}; new relations: {new_relations:,}.".format(**outcome)
-        )
+        added = "Added snapshot {snapshot}, {first} to {last}." if "first" in outcome else "Added to the graph."
+        counts = "Facts: {facts:,}; new entities: {new_entities:,}; new relations: {new_relations:,}."
+        print(f"{added} {counts}".format(**outcome))
     if before := outcome["before"]:
         print(f"Before learning them, the model scored MRR {cell(before['mrr'])} on {before['queries']:,} queries.")
 
@@ -167,12 +166,16 @@ def worker(folder: Path) -> None:
 
 
 @commands.command()
-def settings(model: str, json: Json = False) -> None:
+def settings(
+    model: str,
+    undated: Annotated[bool, typer.Option("--undated", help="Those of pathsum for data without dates.")] = False,
+    json: Json = False,
+) -> None:
     """List what --set can change in a model."""
     from ..models.registry import find_model
     from .output import print_table
 
-    typed = find_model(model).settings
+    typed = find_model(model, not undated).settings
     rows = [
         {
             "key": key,

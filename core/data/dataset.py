@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import NewerFormatError
+from ..errors import ChronopathError, NewerFormatError
 from ..graph.clock import Clock
 from ..graph.facts import OBJECT, RELATION, SUBJECT, TIME, Fact, Ints, Mask, as_edges
 from ..graph.names import Groups, Names, groups_of
@@ -17,7 +17,7 @@ from ..storage import FORMAT_VERSION, JsonObject, load_arrays, pack_json, save_a
 from .reading import Reading
 from .splits import TEST, TRAIN, Protocol, Split, split_snapshots
 
-NamedFact = tuple[str, str, str, object]
+NamedFact = tuple[str, str, str, object] | tuple[str, str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +67,12 @@ class Dataset:
 
     @property
     def next_time(self) -> int:
-        """One step after the last fact."""
-        return int(self._known[-1, TIME]) + self.step
+        """One step after the last fact. Without dates there is only the one time."""
+        return int(self._known[-1, TIME]) + self.step if self.clock else 0
 
     def snapshot_at(self, time: int) -> int:
-        """The snapshot that a query at `time` belongs to; the last one for any later time."""
-        return int(np.searchsorted(self._known[:-1, TIME], time))
+        """The snapshot that a query at `time` belongs to; the last one for any later time, or without dates."""
+        return int(np.searchsorted(self._known[:-1, TIME], time)) if self.clock else self.snapshots - 1
 
     def labels_at(self, snapshot: int) -> list[str]:
         """Each entity's group label, or "". A later move to another group changes no earlier snapshot."""
@@ -147,16 +147,24 @@ class Dataset:
                 "There is too little to train on: all the facts have the same time, and forecasting needs at least "
                 "two, better ten. Add later facts, choose a finer --step, or use --protocol completion."
             )
-        return "There is too little to train on: a snapshot needs at least 5 facts to hold one out. Add more."
+        whole = "a snapshot" if self.clock else "a graph"
+        return f"There is too little to train on: {whole} needs at least 5 facts to hold one out. Add more."
 
     def label(self, time: int) -> str | int | None:
         return self.clock.label(time) if self.clock else None
 
-    def find_fact(self, subject: str, relation: str, object: str, time: object) -> Fact:
+    def find_time(self, label: object) -> int:
+        """The inverse of `label`."""
+        if self.clock:
+            return self.clock.parse("" if label is None else label)
+        if label not in (None, ""):
+            raise ChronopathError(f"{self.name} has no dates, so leave out the time {label!r}.")
+        return 0
+
+    def find_fact(self, subject: str, relation: str, object: str, time: object = None) -> Fact:
         """From names and a date. It need not be one of the data set's."""
-        assert self.clock
         ends = [self.entities.find(name, "entity") for name in (subject, object)]
-        return Fact(ends[0], self.relations.find(relation, "relation"), ends[1], self.clock.parse(time))
+        return Fact(ends[0], self.relations.find(relation, "relation"), ends[1], self.find_time(time))
 
     def fingerprint(self, format: int = FORMAT_VERSION) -> str:
         """Of all that decides a result. Format 1 left out the groups; data without any keeps its fingerprint."""

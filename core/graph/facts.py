@@ -41,6 +41,11 @@ class Edge(NamedTuple):
         subject, object_ = (self.target, self.source) if inverse else (self.source, self.target)
         return Fact(subject, relation, object_, self.time)
 
+    @property
+    def inverse(self) -> "Edge":
+        """The same fact, crossed the other way."""
+        return Edge(self.target, self.relation ^ 1, self.source, self.time)
+
 
 class Edges(Sequence[Edge]):
     """Rows [n, 4] read as edges one at a time. A path can hold thousands, of which a reader sees a few."""

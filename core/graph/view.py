@@ -88,8 +88,9 @@ class View:
 
     def row_of(self, fact: Fact) -> int | None:
         start, stop = np.searchsorted(self.facts[:, TIME], [fact.time, fact.time + 1])
-        matches = np.flatnonzero((self.facts[start:stop] == fact).all(axis=1))
-        return int(start + matches[0]) if len(matches) else None
+        rows = start + np.flatnonzero(self.facts[start:stop, SUBJECT] == fact.subject)
+        matches = rows[(self.facts[rows] == fact).all(axis=1)]
+        return int(matches[0]) if len(matches) else None
 
     def edited(self, without: Sequence[Fact] = (), added: Sequence[Fact] = ()) -> "View":
         """A what-if: the same view with some facts switched off and others put in."""

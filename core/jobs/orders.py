@@ -94,7 +94,7 @@ def _require_none_pending(run: Run) -> None:
 
 
 def _require_learned(run: Run) -> None:
-    if not run.dataset.clock:
-        raise ChronopathError(f"Run {run.name} is on a static graph, which has no next snapshot. Train a new run.")
+    if run.config.entry.task != "ranking":
+        raise ChronopathError(f"Run {run.name} is a path finder's, which takes no new facts. Train a new run.")
     if run.learned() < run.dataset.snapshots:
         raise ChronopathError(f"Run {run.name} has not learned all its snapshots yet. Resume it first.")

@@ -9,15 +9,13 @@ from importlib.metadata import version
 from ..data.dataset import Dataset
 from ..data.splits import Protocol
 from ..errors import ChronopathError
-from ..models.registry import find_model
+from ..models.registry import Entry, find_model, models_for
 from ..runs.config import RunConfig
 from ..tasks.registry import TASKS
 
 
 def default_model(dataset: Dataset) -> str:
-    if dataset.clock is None:
-        return "tmapath"
-    return "pathsum" if dataset.protocol == "forecast" else "walker"
+    return "walker" if dataset.clock and dataset.protocol == "completion" else "pathsum"
 
 
 def configure(
@@ -41,10 +39,12 @@ def configure(
     dataset = dataset.under(protocol, split_seed)
     if split_seed and len(dataset.negatives):
         dataset = replace(dataset, negatives=dataset.negatives[:0])  # they belong to the published test pairs
-    entry = find_model(model or default_model(dataset))
+    entry = find_model(model or default_model(dataset), bool(dataset.clock))
     if not entry.suits(dataset):
-        needs = "a static graph" if dataset.clock else "dated facts"
+        needs = "a graph without dates" if dataset.clock else "dated facts"
         raise ChronopathError(f"{entry.name} needs {needs}. For {dataset.name}, try {default_model(dataset)}.")
+    if not entry.dated and entry.task == "ranking":
+        _refuse_a_finders_settings(entry, dataset, preset, settings or {})
     resolved = entry.settings.resolve(preset, settings or {}, {"window": dataset.window})
     if not entry.installed:
         raise ChronopathError(f"{entry.name} needs an extra. Install it with: pip install {entry.extra}")
@@ -59,6 +59,7 @@ def configure(
         protocol=dataset.protocol,
         split_seed=split_seed,
         model=entry.name,
+        dated=entry.dated,
         preset=preset,
         settings=resolved.model_dump(mode="json"),
         seed=seed,
@@ -67,3 +68,19 @@ def configure(
         versions={"python": platform.python_version()} | {n: version(n) for n in ("torch", "numpy", "numba")},
     )
     return config, dataset
+
+
+def _refuse_a_finders_settings(entry: Entry, dataset: Dataset, preset: str, changes: Mapping[str, object]) -> None:
+    """A path finder used to be the default for data without dates, so a script may give its settings alone."""
+
+    def offered(model: Entry) -> set[str]:
+        typed = model.settings
+        return {*(f"preset {name!r}" for name in typed.presets), *(f"setting {key!r}" for key in typed.model_fields)}
+
+    lacking = {f"preset {preset!r}", *(f"setting {key!r}" for key in changes)} - offered(entry)
+    for finder in models_for(dataset):
+        if theirs := lacking & offered(finder):
+            raise ChronopathError(
+                f"{entry.name}, the default for data without dates, has no {min(theirs)}. "
+                f"That is a path finder's: add --model {finder.name}."
+            )

@@ -1,14 +1,15 @@
 """From a model's own probabilities to those that it states, so that its first answer is right as often as it says.
 
 Validation queries give a rising curve from the first answer's own probability to how often it was right. To meet
-the curve, a query's distribution is mixed with an even one, or with a sharper copy of itself. Both keep its order.
+the curve, a query's distribution is mixed with an even one, or with a sharper copy of itself. Both keep its order,
+and an entity that the model rules out stays ruled out.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..graph.facts import Floats, Mask
+from ..graph.facts import Floats, Ints, Mask
 from .answers import Scores
 
 _KNOTS = np.linspace(-6, 6, 25)  # in log odds
@@ -39,8 +40,8 @@ class Calibration(NamedTuple):
 
     tally: Floats = np.zeros((3, len(_KNOTS)))  # which changes nothing
 
-    def learned(self, top: Floats, right: Mask) -> "Calibration":
-        """From first answers' own probabilities [n], and whether each was right."""
+    def learned(self, top: Floats, right: Mask | Floats) -> "Calibration":
+        """From first answers' own probabilities [n], and whether each was right, or its share of a hit."""
         odds = _log_odds(top)
         knot = np.abs(odds[:, None] - _KNOTS).argmin(axis=1)
         fresh = np.array([np.bincount(knot, each, len(_KNOTS)) for each in (np.ones_like(top), odds, right)])
@@ -51,7 +52,8 @@ class Calibration(NamedTuple):
         """What is stated for each query's first answer [B], whose own probability is `top`."""
         if not self.tally.any():
             return top
-        scale, even = self._mixture(top, top, scores.power_sum(_SHARPER), len(scores.prior))
+        ruled_out = np.diff(np.searchsorted(np.flatnonzero(scores.probability == 0), scores.offsets))
+        scale, even = self._mixture(top, top, scores.power_sum(_SHARPER), len(scores.prior) - ruled_out)
         return scale * top + even
 
     def stated(self, probability: Floats) -> tuple[Floats, Floats]:
@@ -59,13 +61,14 @@ class Calibration(NamedTuple):
         if not self.tally.any():
             return probability, np.ones_like(probability)
         top, power_sum = probability.max(keepdims=True), (probability**_SHARPER).sum(keepdims=True)
-        scale, even = self._mixture(probability, top, power_sum, len(probability))
-        return scale * probability + even, scale
+        scale, even = self._mixture(probability, top, power_sum, int(np.count_nonzero(probability)))
+        return scale * probability + even * (probability > 0), scale
 
-    def _mixture(self, own: Floats, top: Floats, power_sum: Floats, entities: int) -> tuple[Floats, Floats]:
+    def _mixture(self, own: Floats, top: Floats, power_sum: Floats, entities: Ints | int) -> tuple[Floats, Floats]:
         """`own` probabilities are stated as scale * own + even."""
         wanted = self._curve(top)
         sharpen = wanted > top
+        entities, power_sum = np.maximum(entities, 1), np.where(top > 0, power_sum, 1)  # all may be ruled out
         furthest = np.where(sharpen, top**_SHARPER / power_sum, 1 / entities)
         with np.errstate(divide="ignore", invalid="ignore"):  # an even distribution has nowhere to go
             share = np.nan_to_num((wanted - top) / (furthest - top)).clip(0, 1 - _KEPT)

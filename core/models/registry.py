@@ -45,6 +45,12 @@ _finder = partial(Entry, task="pairs", dated=False)
 _ENTRIES = (
     Entry("walker", ".walker.model:Walker", "The lifelong paper's agent, which learns to walk back in time"),
     Entry("pathsum", ".pathsum.model:PathSum", "Adds up the learned weights of all evidence for each answer"),
+    Entry(
+        "pathsum",
+        ".pathsum.undated.model:UndatedPathSum",
+        "Adds up the learned weights of chains and look-alikes for each answer",
+        dated=False,
+    ),
     Entry("recurrency", ".recurrency:Recurrency", "The simple baseline: what happened lately happens again"),
     Entry("l-titer", ".baselines.titer:Titer", "TITer's walker, fine-tuned on each snapshot"),
     Entry("l-tlogic", ".baselines.tlogic:TLogic", "Applies temporal rules, carried from snapshot to snapshot"),
@@ -65,10 +71,16 @@ _ENTRIES = (
         "transd", ".finders.projections:TransD", "TransE after a projection by both ends; no paths", extra="pykeen"
     ),
 )
-MODELS = {entry.name: entry for entry in _ENTRIES}
+_BY_DATA = {(entry.name, entry.dated): entry for entry in _ENTRIES}
+MODELS = {entry.name: _BY_DATA.get((entry.name, True), entry) for entry in _ENTRIES}
 
 
-def find_model(name: str) -> Entry:
+def find_model(name: str, dated: bool | None = None) -> Entry:
+    """A name may stand for two models: one for facts with dates, which is the default, and one for facts without."""
     if name not in MODELS:
         raise ChronopathError(f"There is no model {name!r}. The models are: {', '.join(MODELS)}.")
-    return MODELS[name]
+    return _BY_DATA.get((name, dated is not False), MODELS[name])
+
+
+def models_for(dataset: Dataset) -> list[Entry]:
+    return [entry for entry in _ENTRIES if entry.suits(dataset)]

@@ -13,6 +13,8 @@ import pandas as pd
 from ..errors import ChronopathError
 from ..jobs.sweep.plan import name_in_sweep, recipe_words
 from ..runs.run import Run
+from ..tasks.pairs.results import PairResults
+from ..tasks.ranking.results import RankingResults
 from ..tasks.registry import results_of
 from ..tasks.task import Results
 from .sameness import run_digest
@@ -49,6 +51,7 @@ class Seeds:
 @dataclass(frozen=True)
 class Comparison:
     groups: tuple[Seeds, ...]
+    guests: tuple[Seeds, ...] = ()  # the last of the groups: rankers that took the path finders' fact test too
 
     @property
     def runs(self) -> list[Run]:
@@ -57,7 +60,8 @@ class Comparison:
     @property
     def fullest(self) -> Results:
         """Those of the run that has got furthest, whose baseline is the one shown."""
-        return max((group.results[0] for group in self.groups), key=lambda results: results.extent)
+        hosts = (group.results[0] for group in self.groups if group not in self.guests)
+        return max(hosts, key=lambda results: results.extent)
 
     @property
     def protocol(self) -> str:
@@ -69,9 +73,22 @@ class Comparison:
         return names + f" after {counted(len(updates), 'update')}" * bool(updates) + f", {self.fullest.setting}"
 
 
-def comparison_key(run: Run) -> tuple[int, str, frozenset[str]]:
+def comparison_key(run: Run) -> tuple[int, str, str, frozenset[str]]:
     """Equal for runs that are asked the same questions."""
-    return run_digest(run).facts, run.config.protocol, frozenset(run.config.settings.get("tasks", "").split(","))
+    tasks = frozenset(run.config.settings.get("tasks", "").split(","))
+    return run_digest(run).facts, run.config.protocol, run.config.entry.task, tasks
+
+
+def share_a_test(one: Run, other: Run) -> bool:
+    return comparison_key(one) == comparison_key(other) or _is_guest(one, other) or _is_guest(other, one)
+
+
+def _is_guest(ranker: Run, finder: Run) -> bool:
+    """False pairs are drawn by their ids, so the facts must be numbered alike too."""
+    kinds = ranker.config.entry.task, finder.config.entry.task
+    return (
+        kinds == ("ranking", "pairs") and ranker.config.data_hash == finder.config.data_hash and not ranker.additions()
+    )
 
 
 def comparisons(runs: Sequence[Run]) -> list[Comparison]:
@@ -87,7 +104,21 @@ def comparisons(runs: Sequence[Run]) -> list[Comparison]:
     for recipes in sorted_out.values():
         firsts = [min((each.run for each in seeds), key=lambda run: run.config.created) for seeds in recipes.values()]
         found.append(Comparison(tuple(map(_seeds, _names(firsts), recipes.values()))))
-    return found
+    return [_with_guests(comparison, found) for comparison in found]
+
+
+def _with_guests(comparison: Comparison, found: Sequence[Comparison]) -> Comparison:
+    """Each has its fact MAP on just the tasks that the path finders were tested on."""
+    if not isinstance(host := comparison.fullest, PairResults):
+        return comparison
+    tested = [row["relation"] for row in host.to_json()["tasks"] if row["test_pairs"]]
+    guests = tuple(
+        Seeds(group.label, tuple(each.on_tasks(tested) for each in group.results if isinstance(each, RankingResults)))
+        for other in found
+        for group in other.groups
+        if _is_guest(group.runs[0], host.run)
+    )
+    return Comparison(comparison.groups + guests, guests)
 
 
 def _names(runs: Sequence[Run]) -> list[str]:

@@ -13,7 +13,7 @@ from ..graph.facts import Fact
 from ..tasks.ranking.prediction import Prediction
 from ..tasks.ranking.predictor import Predictor
 from .history import applicable
-from .words import path_words
+from .words import notes_of, path_words
 
 COLUMNS = (
     *("row", "subject", "relation", "object", "time"),
@@ -52,20 +52,20 @@ def forecast_table(
         except ChronopathError as error:
             rows.append(vars(row) | {"note": str(error)})
         on_progress(number / len(queries))
-    return pd.DataFrame(rows, columns=list(COLUMNS))
+    return pd.DataFrame(rows, columns=[name for name in COLUMNS if dataset.clock or name != "time"])
 
 
 def _answers(dataset: Dataset, prediction: Prediction) -> Iterator[dict[str, object]]:
     for answer in prediction.answers:
         best = answer.paths[0] if answer.paths else None
         yield {
-            "rank": answer.rank if answer.known else None,
+            "rank": answer.rank if answer.is_ranked else None,
             "answer": dataset.entities[answer.entity],
-            "probability": answer.probability,
+            "probability": None if answer.in_graph else answer.probability,
             "reason": path_words(dataset, best) if best else answer.why_not,
             "reason probability": best and best.probability,
             "rule confidence": best and best.rule and best.rule.confidence,
-            "note": " ".join(prediction.notes),
+            "note": " ".join(notes_of(dataset, prediction)),
             "condition": prediction.condition,
             "record": prediction.record.words,
         }

@@ -46,12 +46,15 @@ class Highlight:
         name = dataset.entities[self.answer.entity]
         if self.fact:
             share = sum(path.probability for path in self.answer.paths if self.lights(self.answer, path))
-            age = prediction.query.time - self.fact.time
-            ago = f"{dataset.clock.duration(age)} before" if dataset.clock and age else "at the same time as"
-            fact = fact_words(dataset, self.fact)
+            fact, age = fact_words(dataset, self.fact), prediction.query.time - self.fact.time
+            if not dataset.clock:
+                return f"{fact}: paths through this fact give {name} {percent(share)}."
+            ago = f"{dataset.clock.duration(age)} before" if age else "at the same time as"
             return f"{fact} happened {ago} the query, and paths through it give {name} {percent(share)}."
         if self.path is None:
             return answer_words(dataset, self.answer)
+        if self.path.alike:
+            return f"{path_words(dataset, self.path)}. This gives {name} {percent(self.path.probability)}."
         rule = self.path.rule
         if rule and self.on_rule:
             return f"{rule_words(dataset, rule.head, rule.body)}. {record_words(dataset, rule, window)}"

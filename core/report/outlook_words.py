@@ -54,7 +54,7 @@ def asked_words(
     only = [f"whose {part} is {name}" for part, name in parts.items() if name] + ["that never happened before"] * new
     changes = [(fact, "had not happened") for fact in without] + [(fact, "had happened") for fact in added]
     what_ifs = [
-        f"What if: it supposes that {clause(s, r, o)} ({time}) {change}." for (s, r, o, time), change in changes
+        f"What if: it supposes that {clause(s, r, o)} ({time[0]}) {change}." for (s, r, o, *time), change in changes
     ]
     return [f"Only facts {' and '.join(only)}."] * bool(only) + what_ifs
 

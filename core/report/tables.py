@@ -1,6 +1,7 @@
 """Predictions, facts and results as tables, and tables as files."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -73,17 +74,16 @@ def table_data(table: pd.DataFrame) -> JsonObject:
 
 def facts_table(dataset: Dataset, facts: Iterable[Sequence[int]]) -> pd.DataFrame:
     rows = [named_fact(dataset, Fact(*fact)) for fact in facts]
-    table = pd.DataFrame(rows, columns=["subject", "relation", "object", "time"], dtype=object)
-    return table if dataset.clock else table.drop(columns="time")
+    return pd.DataFrame(rows, columns=["subject", "relation", "object", *["time"] * bool(dataset.clock)], dtype=object)
 
 
 def answers_table(dataset: Dataset, prediction: Prediction) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "rank": answer.rank if answer.known else None,
+            "rank": answer.rank if answer.is_ranked else None,
             "answer": dataset.entities[answer.entity],
-            "probability": answer.probability,
-            "background": answer.background,
+            "probability": math.nan if answer.in_graph else answer.probability,
+            "background": math.nan if answer.in_graph else answer.background,
             "paths": len(answer.paths),
             "recorded": answer.recorded,
         }
@@ -115,17 +115,18 @@ def paths_table(dataset: Dataset, answers: Iterable[Answer]) -> pd.DataFrame:
 def moves_table(dataset: Dataset, before: Prediction, after: Prediction) -> pd.DataFrame:
     """How a what-if moved the answers that both predictions hold."""
     earlier = {answer.entity: answer for answer in before.answers}
-    return pd.DataFrame(
+    rows = (
         {
             "answer": dataset.entities[answer.entity],
-            "rank before": old.rank,
+            "rank before": math.nan if old.in_graph else old.rank,
             "rank now": answer.rank,
-            "before": old.probability,
+            "before": math.nan if old.in_graph else old.probability,
             "now": answer.probability,
         }
         for answer in sorted(after.answers, key=lambda answer: answer.rank)
-        if answer.known and (old := earlier.get(answer.entity))
+        if answer.is_ranked and (old := earlier.get(answer.entity))
     )
+    return pd.DataFrame(rows, columns=["answer", "rank before", "rank now", "before", "now"])
 
 
 def beam_table(dataset: Dataset, beam: Sequence[SearchState]) -> pd.DataFrame:

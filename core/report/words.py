@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from ..data.dataset import Dataset
 from ..graph.facts import Edge, Fact, Query
-from ..tasks.ranking.prediction import Answer, Reason
+from ..tasks.ranking.prediction import Answer, Prediction, Reason
 
+_NAMED = 5
 _TERMS = {
     "mrr": "MRR",
     "valid_mrr": "validation MRR",
@@ -75,8 +76,10 @@ def fact_words(dataset: Dataset, fact: Fact) -> str:
 
 
 def question(dataset: Dataset, query: Query) -> str:
-    blank = "Who" if query.relation % 2 else "whom"
-    return f"{directed(dataset, dataset.entities[query.subject], query.relation, blank)}? ({when(dataset, query.time)})"
+    given, blank = dataset.entities[query.subject], "Who" if query.relation % 2 else "whom"
+    if not dataset.clock:
+        return f"{directed(dataset, given, query.relation, '…')}?"
+    return f"{directed(dataset, given, query.relation, blank)}? ({when(dataset, query.time)})"
 
 
 def chain_words(dataset: Dataset, edges: Sequence[Edge]) -> str:
@@ -88,10 +91,24 @@ def path_words(dataset: Dataset, path: Reason) -> str:
         return chain_words(dataset, path.edges)
     if path.kind == "group":
         return _group_words(dataset, path)
+    if path.alike:
+        return _look_alike_words(dataset, path)
     latest, more = fact_words(dataset, path.edges[0].fact), len(path.edges) - 1
     if more and dataset.protocol == "completion":  # the data may hold others, which are held out
         return f"{latest}, and {counted(more, 'earlier time')} that the query sees"
     return latest + f", and {counted(more, 'time')} before" * bool(more)
+
+
+def _look_alike_words(dataset: Dataset, path: Reason) -> str:
+    names, (subject, answer), count = dataset.entities, path.ends, len(path.alike)
+    trait, asked = fact_words(dataset, path.edges[0].fact), path.edges[2].relation
+    example = f"{', such as' if count > 1 else ':'} {names[path.alike[0]]}"
+    if path.kind == "like_subject":
+        others = f"{counted(path.among, 'other')} like {names[subject]} in this"
+        answered = f"with an answer for “{dataset.relations[asked // 2]}”"
+        return f"{trait}. Of {others}, {answered}, {count:,} {'have' if count > 1 else 'has'} {names[answer]}{example}"
+    known = f"{counted(path.among, 'known answer')} to “{directed(dataset, names[subject], asked, '…')}”"
+    return f"{trait}. Of {known}, {count:,} {'are' if count > 1 else 'is'} like {names[answer]} in this{example}"
 
 
 def _group_words(dataset: Dataset, path: Reason) -> str:
@@ -116,6 +133,8 @@ def interval_words(interval: Sequence[float], digits: int = 2) -> str:
 def answer_words(dataset: Dataset, answer: Answer) -> str:
     name, share = dataset.entities[answer.entity], percent(answer.probability)
     standing = f"{name} is ranked {rank_words(answer.rank)} with {share}"
+    if answer.in_graph:
+        return f"{name} is a known answer. {answer.why_not}"
     if not answer.known:
         return f"{name} cannot be an answer. {answer.why_not}"
     if not answer.paths:
@@ -125,6 +144,13 @@ def answer_words(dataset: Dataset, answer: Answer) -> str:
         return f"{standing}, {'nearly ' * (answer.background > 1e-6)}all of it from {paths}."
     from_paths = percent(answer.probability - answer.background)
     return f"{standing}: {from_paths} from {paths}, and {percent(answer.background)} background."
+
+
+def notes_of(dataset: Dataset, prediction: Prediction) -> list[str]:
+    """Its notes, after its known answers, for wherever those have no list of their own."""
+    names, more = [dataset.entities[each] for each in prediction.in_graph[:_NAMED]], len(prediction.in_graph) - _NAMED
+    listed = ", ".join(names) + f" and {more:,} more" * (more > 0)
+    return [f"Already in the graph, and so not predicted: {listed}."] * bool(names) + list(prediction.notes)
 
 
 def time_words(seconds: float) -> str:

@@ -13,8 +13,10 @@ from .listing import RuleList
 from .mining import MIN_SUPPORT, candidates
 from .pairs import Sources, poll, sample_sources, sources_of
 from .rule import NO_STEP, Body, Rule
+from .undated import tally_pairs
 
 _EFFORTS = (6_000, 100_000, EXACT)  # each is tried if the one before met too few occasions
+_UNDATED_EFFORTS = (200_000, EXACT)
 _ENOUGH = 50
 
 
@@ -68,8 +70,9 @@ class Census:
         """Each body with those of its heads that have confirmed it `least` times."""
         counts, scratch = self.counter.table(wanted, least, self._tally), self.counter.scratch()
         is_new = np.diff(counts.body, axis=0, prepend=NO_STEP).any(axis=1)  # a body's rules lie together
-        owner, bodies = is_new.cumsum() - 1, zip(counts.body[is_new], counts.coverage[is_new].tolist(), strict=True)
-        votes = [self._poll(scratch, body[body != NO_STEP], coverage) for body, coverage in bodies]
+        owner, firsts = is_new.cumsum() - 1, counts.select(np.flatnonzero(is_new))
+        bodies = zip(firsts.body, firsts.coverage.tolist(), firsts.examined.sum(axis=1).tolist(), strict=True)
+        votes = [self._poll(scratch, body[body != NO_STEP], *counted) for body, *counted in bodies]
         shares = np.reshape([each.shares for each in votes], (-1, 3, len(scratch.heads)))
         before, after, squared_rise = shares[owner, :, counts.head].T
         return RuleList(
@@ -90,20 +93,24 @@ class Census:
     def _tally(self, scratch: Scratch, body: Ints) -> float:
         """Fill scratch.examined and scratch.confirmed. Returns the share of starts examined."""
         judged = slice(-1 if self._first <= self._last_closed else None)
-        for effort in _EFFORTS if len(self.view.facts) > 2 * SMALL_GRAPH else [EXACT]:
-            coverage = tally(self.counter.chains, scratch, body, effort)
+        count, efforts = (tally, _EFFORTS) if self.window else (tally_pairs, _UNDATED_EFFORTS)
+        for effort in efforts if len(self.view.facts) > 2 * SMALL_GRAPH else [EXACT]:
+            coverage = count(self.counter.chains, scratch, body, effort)
             if coverage == 1 or scratch.examined[judged].sum() >= _ENOUGH:
                 break
         return coverage
 
-    def _poll(self, scratch: Scratch, body: Ints, coverage: float) -> _Poll:
+    def _poll(self, scratch: Scratch, body: Ints, coverage: float, occasions: int) -> _Poll:
+        if not self.window:  # a pair is one occasion, with no before or after
+            shares = np.full((3, len(scratch.heads)), np.nan)
+            return _Poll(np.ones(len(self.periods)), occasions, round(occasions / coverage), shares)
         if body[0] not in self._sources:
             self._sources[body[0]] = sources_of(self.counter.chains, body[0], self._last_closed)
         sources = self._sources[body[0]]
         asked = sources if coverage == 1 else sample_sources(sources, 3 * coverage, body)
         since = self._first + self.window * self.has_rise
-        voters, votes, (occasions, others) = poll(self.counter.chains, scratch, body, asked, since)
+        voters, votes, (polled, others) = poll(self.counter.chains, scratch, body, asked, since)
         # Rounded, so that a rule and its mirror image agree whatever the order of the additions.
         shares = (votes / voters).round(12) if voters and self.has_rise else np.full_like(votes, np.nan)
-        crowding = 1 + others / np.maximum(occasions, 1)
+        crowding = 1 + others / np.maximum(polled, 1)
         return _Poll(crowding, voters, round(voters * len(sources.size) / max(len(asked.size), 1)), shares)

@@ -15,7 +15,7 @@ from ..graph.kernel import inlined, inner, kernel, lean, wide
 
 GOLDEN = 0.6180339887  # steps of this share of a range spread evenly over it
 _NO_FACT = -1
-_SEARCH_COST = 4  # a binary search, in edges read
+SEARCH_COST = 4  # a binary search, in edges read
 _LISTING_EFFORT = 2_000_000
 
 
@@ -66,7 +66,7 @@ def follow_body(chains: Chains, scratch: Scratch, body: Ints, start: int, banned
                     frontier[1 - row, found] = pack(wide(index.target[edge]), time_of(index.key[edge]))
                     found += 1
             done = stop
-        work += _SEARCH_COST * size + found
+        work += SEARCH_COST * size + found
         row, size = 1 - row, found
     scratch.counters[1] += work
     return row, size
@@ -110,7 +110,7 @@ def find_heads(chains: Chains, scratch: Scratch, body: Ints, start: int, y: int)
     t1 = time_of(key)
     first, stop = span(pairs, minor_of(key), y, t1 if chains.same_time else t1 + 1, t1 + chains.window)
     scratch.counters[0] += 1
-    scratch.counters[1] += _SEARCH_COST + stop - first
+    scratch.counters[1] += SEARCH_COST + stop - first
     found = 0
     for edge in range(stop - 1, first - 1, -1):
         head = pairs.relation[edge]
@@ -146,7 +146,7 @@ def body_hash(body: Ints) -> int:
 
 
 @inlined
-def _shuffled_starts(chains: Chains, body: Ints) -> tuple[int, int, int, int]:
+def shuffled_starts(chains: Chains, body: Ints) -> tuple[int, int, int, int]:
     """The body's first start and their number, then an offset and a stride that visit each once, evenly spread."""
     first = chains.first_start[body[0]]
     starts = chains.first_start[body[0] + 1] - first
@@ -166,7 +166,7 @@ def tally(chains: Chains, scratch: Scratch, body: Ints, effort: int) -> float:
     scratch.examined[:] = 0
     scratch.confirmed[:] = 0
     scratch.counters[1] = 0
-    first, starts, offset, stride = _shuffled_starts(chains, body)
+    first, starts, offset, stride = shuffled_starts(chains, body)
     for visit in range(starts):
         if len(body) > 1 and scratch.counters[1] > effort and 100 * visit > effort:
             return float(visit / starts)
@@ -184,7 +184,7 @@ def list_occasions(chains: Chains, scratch: Scratch, body: Ints, head: int, last
     """Fill found [2, limit, 3] with (x, y, t1 <= last) that `head` did not and did confirm. Returns both counts."""
     counts = np.zeros(2, dtype=np.int64)
     scratch.counters[1] = 0
-    first, starts, offset, stride = _shuffled_starts(chains, body)
+    first, starts, offset, stride = shuffled_starts(chains, body)
     for visit in range(starts):
         if min(counts[0], counts[1]) == found.shape[1] or scratch.counters[1] > _LISTING_EFFORT:
             break
@@ -193,6 +193,8 @@ def list_occasions(chains: Chains, scratch: Scratch, body: Ints, head: int, last
         if time_of(key) > last:
             continue
         for place in range(find_targets(chains, scratch, body, start)):
+            if scratch.counters[1] > _LISTING_EFFORT:  # one hub can hold more work than all the other starts
+                break
             y, side = scratch.targets[place], 0
             for other in range(find_heads(chains, scratch, body, start, y)):
                 side |= scratch.heads[other] == head

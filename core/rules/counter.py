@@ -7,8 +7,8 @@ from functools import cached_property
 import numba
 import numpy as np
 
-from ..graph.facts import Edge, Floats, Ints
-from ..graph.index import MAX_TIME, span
+from ..graph.facts import OBJECT, Edge, Floats, Ints, ranges
+from ..graph.index import MAX_TIME, span, spans
 from ..graph.kernel import kernel
 from ..graph.view import View
 from .chains import Chains, Scratch, body_hash, list_occasions, tally
@@ -77,35 +77,26 @@ class RuleCounter:
         return [self._occasion(head, body, *row) for row in rows]
 
     def _occasion(self, head: int, body: Body, x: int, y: int, t1: int) -> Occasion:
-        for edge in self._edges(x, head, t1 if self.view.same_time else t1 + 1, t1 + self.window)[::-1]:
-            if edge.target == y and (chain := self._chain(body, x, y, t1, edge)):
-                return Occasion(chain, edge)
+        index = self.view.by_pair
+        between = slice(*span(index, x, y, t1 if self.view.same_time else t1 + 1, t1 + self.window))
+        for number in index.edge[between][index.relation[between] == head].tolist():
+            if chain := self._chain(body, x, y, t1, number // 2):
+                return Occasion(chain, self.view.edge(number))
         return Occasion(self._chain(body, x, y, t1, None), None)
 
-    def _chain(self, body: Body, x: int, y: int, t1: int, banned: Edge | None) -> tuple[Edge, ...]:
+    def _chain(self, body: Body, x: int, y: int, t1: int, banned: int | None) -> tuple[Edge, ...]:
         """One chain of the occasion that does not use the banned fact; empty if there is none."""
-        reached: dict[tuple[int, int], tuple[Edge, ...]] = {(x, t1): ()}
+        index, edges = self.view.by_relation, self.view.edges
+        chains, entity, time = np.empty((1, 0), dtype=np.int64), np.array([x]), np.array([t1])
         for hop, relation in enumerate(body):
-            edges = (
-                (chain, edge)
-                for (entity, time), chain in reached.items()
-                for edge in self._edges(
-                    entity, relation, time - (hop and self.window), time, y if hop == len(body) - 1 else None
-                )
-            )
-            reached = {
-                (edge.target, edge.time): (*chain, edge)
-                for chain, edge in edges
-                if banned is None or edge.fact != banned.fact
-            }
-        return next(iter(reached.values()), ())
-
-    def _edges(self, source: int, relation: int, first: int, last: int, target: int | None = None) -> list[Edge]:
-        """The latest first."""
-        index = self.view.by_relation
-        found = slice(*span(index, relation, source, first, last))
-        numbers = index.edge[found] if target is None else index.edge[found][index.target[found] == target]
-        return [self.view.edge(number) for number in numbers[::-1]]
+            oldest = time - (hop and self.window)
+            owner, position = ranges(*spans(index, np.full(len(time), relation), entity, oldest, time))
+            number = index.edge[position]
+            allowed = np.flatnonzero(number // 2 != banned)
+            taken = allowed[np.unique(edges[number[allowed], OBJECT:], axis=0, return_index=True)[1]]
+            chains = np.column_stack([chains[owner[taken]], number[taken]])
+            entity, time = edges[number[taken], OBJECT:].T.copy()
+        return tuple(map(self.view.edge, chains[entity == y][-1:].ravel()))
 
     @cached_property
     def chains(self) -> Chains:

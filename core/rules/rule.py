@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..graph.facts import Edge, Floats, Ints, Mask
-from ..storage import JsonObject, load_arrays, save_arrays
+from ..storage import Arrays, JsonObject, load_arrays, save_arrays
 
 Body = tuple[int, ...]  # directed relations in walk order, the most recent first
 NO_STEP = -1  # pads a body in an array
@@ -130,8 +130,11 @@ class RuleTable:
         """By the interval's lower end, so that 3 of 3 does not outrank 263 of 412."""
         return self.select(np.lexsort((self.length, -self.interval[0])))
 
+    def arrays(self) -> Arrays:
+        return {column.name: getattr(self, column.name) for column in fields(self)}
+
     def save(self, path: Path) -> None:
-        save_arrays(path, {column.name: getattr(self, column.name) for column in fields(self)})
+        save_arrays(path, self.arrays())
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -17,6 +17,7 @@ class RunConfig(BaseModel):
     protocol: Protocol
     split_seed: int
     model: str
+    dated: bool | None = None  # whether the facts have dates; not stored before format 3
     preset: str
     settings: JsonObject
     seed: int
@@ -26,7 +27,7 @@ class RunConfig(BaseModel):
 
     @property
     def entry(self) -> Entry:
-        return find_model(self.model)
+        return find_model(self.model, self.dated)
 
     def typed_settings(self) -> Settings:
         return self.entry.settings(**self.entry.settings.former | self.settings)
@@ -34,4 +35,4 @@ class RunConfig(BaseModel):
     @property
     def window(self) -> int:
         """T; 0 for a model that knows no time."""
-        return int(self.settings.get("window", 0))
+        return int(self.settings["window"]) if self.entry.dated else 0

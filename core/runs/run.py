@@ -87,6 +87,10 @@ class Run:
         files = (self.snapshot_folder(snapshot) / ADDITION_FILE for snapshot in range(self.learned()))
         return [file for file in files if file.exists()]
 
+    def has_own_facts(self) -> bool:
+        """Whether any came from a user, as opposed to a benchmark."""
+        return bool(self.dataset.origin or self.additions())
+
     def identity(self) -> dict[str, str]:
         """What every kind of results begins with."""
         return {

@@ -1,7 +1,5 @@
 """A run's rules as a person reads them, counted from its own facts when they are first asked for."""
 
-import hashlib
-from contextlib import suppress
 from typing import get_args
 
 from ..errors import ChronopathError
@@ -9,11 +7,10 @@ from ..rules.census import Census
 from ..rules.listing import RuleList, RuleOrder
 from ..rules.rule import RuleTable
 from ..runs.run import Run
-from ..storage import home
+from ..storage import Arrays, cached_arrays
 from .registry import task_of
 
-_COUNTING = 1  # raise it when the same facts would give another list
-_KEPT_LISTS = 30
+_COUNTING = 2  # raise it when the same facts would give another list
 
 
 def census(run: Run, snapshot: int) -> Census:
@@ -32,17 +29,10 @@ def listed_rules(run: Run, snapshot: int | None = None, head: str | None = None,
 
 
 def _counted(facts: Census, learned: RuleTable | None) -> RuleList:
-    """The latest lists are kept, outside the runs, under a digest of all that they depend on."""
     wanted = None if learned is None else [(body, [head]) for head, body in learned.signatures()]
-    digest = hashlib.sha256(facts.view.facts.data)
-    digest.update(repr((_COUNTING, facts.window, facts.view.same_time, facts.periods, wanted)).encode())
-    path = home() / "cache" / f"rules-{digest.hexdigest()[:32]}.safetensors"
-    with suppress(ChronopathError):
-        return RuleList.load(path)
-    rules = facts.mine() if wanted is None else facts.table(wanted)
-    with suppress(OSError):  # reading a run needs no right to write
-        path.parent.mkdir(parents=True, exist_ok=True)
-        rules.save(path)
-        for old in sorted(path.parent.glob("rules-*"), key=lambda each: each.stat().st_mtime)[:-_KEPT_LISTS]:
-            old.unlink()
-    return rules
+    terms = repr((_COUNTING, facts.window, facts.view.same_time, facts.periods, wanted))
+
+    def count() -> Arrays:
+        return (facts.mine() if wanted is None else facts.table(wanted)).arrays()
+
+    return RuleList(**cached_arrays("rules", [facts.view.facts.tobytes(), terms.encode()], count))

@@ -22,10 +22,9 @@ Figures = dict[str, float | None]  # None where one is not measured
 class Results(ABC):
     """A run's test figures so far. Reading them needs no facts, so it is quick."""
 
-    columns: ClassVar[tuple[str, ...]]  # the figures by which runs are compared
-    headline: ClassVar[str]  # the one among them that stands for the run
-    baseline_name: ClassVar[str]
-
+    columns: tuple[str, ...]  # the figures by which runs are compared
+    headline: str  # the one among them that stands for the run
+    baseline_name: str
     run: Run
     figures: Figures
     baseline: Figures  # on the same tests

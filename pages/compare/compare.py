@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import combinations
 
 import streamlit as st
 
-from core.report.comparison import Comparison, comparison_key, comparisons, differing_settings, means_table, seeds_table
+from core.report.comparison import Comparison, comparisons, differing_settings, means_table, seeds_table, share_a_test
 from core.report.pictures.comparison import figure_chart
 from core.runs.library import list_runs
 from core.runs.run import Run
+from core.tasks.ranking.fact_test import MAY_WALK
 from core.tasks.ranking.tables import TWO_RECURRENCIES
 from core.tasks.registry import describe
 from pages.compare import ranking
@@ -30,6 +32,8 @@ def scores(comparison: Comparison, key: str) -> None:
         hint("Runs that differ only in seed are one row: their mean ± their standard deviation. The files list each.")
     if any(run.config.model == comparison.fullest.baseline_name for run in comparison.runs):
         hint(TWO_RECURRENCIES)
+    if comparison.guests:
+        hint(f"All are tested on the same true and false pairs. {MAY_WALK}")
     ranking.gaps(comparison)
     charted = [name for name in frame.columns[1:] if not name.startswith("hits")]
     for cell, name in zip(grid(len(charted)), charted, strict=False):
@@ -46,7 +50,10 @@ def settings(comparison: Comparison, key: str) -> None:
 
 
 def views_of(comparison: Comparison) -> Views:
-    return {"Scores": scores, **OWN_VIEWS.get(comparison.runs[0].config.entry.task, {}), "Settings": settings}
+    entry = comparison.runs[0].config.entry
+    unfit = () if entry.dated or comparison.fullest.run.learned() > 1 else ranking.LIFELONG
+    own = {name: view for name, view in OWN_VIEWS.get(entry.task, {}).items() if name not in unfit}
+    return {"Scores": scores, **own, "Settings": settings}
 
 
 def each_comparison(name: str, found: Sequence[Comparison]) -> None:
@@ -63,7 +70,7 @@ def compared(runs: Sequence[Run]) -> list[Run]:
     if url.texts("runs") or not readable:
         return [run for run in readable if run.name in url.texts("runs")]
     in_hand = next((run for run in readable if run.name == st.session_state.get("run in hand")), readable[0])
-    return [run for run in readable if comparison_key(run) == comparison_key(in_hand)]
+    return [run for run in readable if share_a_test(run, in_hand)]
 
 
 def side_by_side(found: Sequence[Comparison]) -> None:
@@ -71,7 +78,7 @@ def side_by_side(found: Sequence[Comparison]) -> None:
         say("Click runs that have results, and they are compared here.")
         return
     with st.container():
-        if len(found) > 1:
+        if not all(share_a_test(one.runs[0], other.runs[0]) for one, other in combinations(found, 2)):
             say("These runs differ in their facts, split, tasks or protocol, so their figures are kept apart.", "note")
     names = [name for views in sorted(map(views_of, found), key=len, reverse=True) for name in views]
     url.tabs({name: partial(each_comparison, name, found) for name in names})

@@ -35,7 +35,8 @@ def transfer(comparison: Comparison, key: str) -> None:
         say("These runs have learned one snapshot, and transfer needs two.")
         return
     lines = {group.label: [RankingResults(run).transfer_table() for run in group.runs] for group in comparison.groups}
-    chart(transfer_chart(lines, snapshots, comparison.protocol, 280 + 10 * len(lines)), f"transfer {key}")
+    height, baseline = 280 + 10 * len(lines), comparison.fullest.baseline_name
+    chart(transfer_chart(lines, snapshots, comparison.protocol, height, baseline), f"transfer {key}")
     bars = " Bars are the seeds' standard deviation." * (len(comparison.runs) > len(comparison.groups))
     hint(
         "Test MRR is on each snapshot just after learning it. FWT is the mean MRR on snapshots before learning them. "
@@ -64,15 +65,20 @@ def forgetting(comparison: Comparison, key: str) -> None:
 def novelty(comparison: Comparison, key: str) -> None:
     own = {run: breakdown_of(run).parts["novelty"] for run in comparison.runs}
     parts = {group.label: list(map(_mean_part, *map(own.__getitem__, group.runs))) for group in comparison.groups}
-    chart(charts.breakdown_chart(parts, comparison.protocol), f"novelty {key}")
-    hint("Repeating the past is easy. The hard case is a pair that was never linked before.")
-    as_table(f"novelty-{key}", lambda: each_seed(comparison, lambda run: breakdown_table(own[run], "novelty")))
+    baseline = comparison.fullest.baseline_name
+    chart(charts.breakdown_chart(parts, comparison.protocol, baseline), f"novelty {key}")
+    hint("A pair that is already linked is the easy case. The hard one is a pair that never was.")
+    tables = {run: breakdown_table(rows, "novelty", baseline) for run, rows in own.items()}
+    as_table(f"novelty-{key}", lambda: each_seed(comparison, tables.__getitem__))
 
 
 def calibration(comparison: Comparison, key: str) -> None:
     shown = {group.runs[0].name: breakdown_of(group.runs[0]) for group in comparison.groups}
     chart(charts.calibration_chart(shown, comparison.protocol), f"calibration {key}")
-    hint("Below the dashed line, a model is surer than it should be. Of several seeds, one is shown.")
+    shared = " A query that lacks several answers shares a hit among them." * (
+        not comparison.runs[0].config.entry.dated
+    )
+    hint(f"Below the dashed line, a model is surer than it should be. Of several seeds, one is shown.{shared}")
     errors = pd.DataFrame({"run": name, "calibration_error": each.calibration_error} for name, each in shown.items())
     table(errors, f"calibration error {key}")
     hint("The calibration error is the gap between stated and observed, averaged over the test queries.")
@@ -92,6 +98,7 @@ def _mean_part(*seeds: Part) -> Part:
     return seeds[0]._replace(mrr=mrr, interval=(low, high))
 
 
+LIFELONG = ("Transfer", "Forgetting")
 VIEWS = {
     "Transfer": transfer,
     "Forgetting": forgetting,

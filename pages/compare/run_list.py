@@ -35,7 +35,7 @@ def run_list(runs: Sequence[Run], chosen: Sequence[Run], toolbar: Any) -> None:
     lit = [row for row, run in enumerate(runs) if run.name in ticked]
     table(frame, "runs", [run.name for run in runs], tick, lit, height=500)
     with st.container():
-        hint("Click a run to compare it. The score is the test MRR, or for a static graph the fact MAP.")
+        hint("Click a run to compare it. The score is the test MRR, or for a path finder the fact MAP.")
         for name in sorted(set(url.texts("runs")) - {_NO_RUN, *(run.name for run in runs)}):
             say(f"There is no run {name!r} here. It may have been deleted.", "problem")
         for each in described:

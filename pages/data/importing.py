@@ -23,7 +23,7 @@ _SAMPLE = 5
 def import_form() -> None:
     say(
         "A table with a row for each event: subject, relation, object and time. "
-        "Without a relation, it is a list of links. Without a time, it is a static graph."
+        "Without a relation, it is a list of links. Without a time, you can ask what the graph is missing."
     )
     chosen = choose_source(
         "import", "A spreadsheet, CSV, Parquet, JSON Lines, RDF or GraphML file; or train, valid and test"

@@ -16,7 +16,7 @@ from ..shared import url
 from ..shared.components import search, table
 from ..shared.opened import Opened
 from .scene import SELECTION, query_address
-from .starters import MISSES, Starter
+from .starters import MISSES, MISSING, Starter
 
 _OF_ONE_QUERY = (*SELECTION, "without", "with")
 _MARGIN_DAYS, _BLANK_WIDTH = 3650, 120
@@ -45,7 +45,9 @@ def examples(source: Opened) -> None:
         st.session_state["examples"] = False
 
     with menu, st.container(width=660):
-        frame = pd.DataFrame(rows, columns=["kind", "query", "recorded answer"])
+        frame = pd.DataFrame(
+            rows, columns=["kind", "query", "likely answer" if MISSING in source.starters else "recorded answer"]
+        )
         table(frame, "starters", range(len(rows)), choose, height=440)
 
 
@@ -68,8 +70,9 @@ def query_bar(dataset: Dataset) -> None:
 
     label, about = "Who?" if asks_subject else "Whom?", f"Ask for the {given} instead"
     gap.button(label, icon=":material/swap_horiz:", help=about, width="stretch", on_click=swap)
-    with bar.container(width=time_width(dataset)):
-        _time_box(dataset)
+    if dataset.clock:
+        with bar.container(width=time_width(dataset)):
+            _time_box(dataset)
 
 
 def time_width(dataset: Dataset) -> int:

@@ -1,7 +1,9 @@
 """The answers and their evidence: as a list, lanes, a network, a timeline and histories."""
 
+import pandas as pd
 import streamlit as st
 
+from core.graph.facts import Edge, Fact
 from core.report.highlight import DATED_FACTS, featured
 from core.report.history import history, visible_facts
 from core.report.pictures.explanation import history_picture, prediction_picture, timeline_chart
@@ -25,7 +27,9 @@ def answers_list(scene: Scene) -> None:
     # A long tie of entities with no evidence would be listed by chance alone.
     answers = [a for a in scene.prediction.answers if a.rank <= TOP or a.paths or a.recorded or a is scene.focus.answer]
     frame = answers_table(scene.dataset, scene.prediction)
-    frame["answer"] = [f"{name} ✓" if known else name for name, known in zip(frame.answer, frame.recorded, strict=True)]
+    frame["answer"] += [
+        "\nin the graph" if each.in_graph else " ✓" * each.recorded for each in scene.prediction.answers
+    ]
     if scene.is_what_if:
         frame["answer"] += changed_ranks(scene)
     frame = frame[[answer in answers for answer in scene.prediction.answers]]
@@ -33,9 +37,22 @@ def answers_list(scene: Scene) -> None:
     hint(scene.prediction.condition)
     table(frame[["rank", "answer", "probability"]], "answers", picks, scene.select, lit)
     hint(scene.prediction.record.words)
-    hint("✓ The data records this fact." if frame.recorded.any() else "The data records no answer to this query.")
+    is_found = any(answer.recorded and not answer.in_graph for answer in answers)
+    if scene.dataset.clock:
+        hint("✓ The data records this fact." if is_found else "The data records no answer to this query.")
+    elif is_found:
+        hint("✓ The data records this fact, but it is hidden from the query.")
     names = scene.dataset.entities
     search("Why not…", names, "", "why not", lambda name: scene.select({"answer": names.ids[name]}), "Name any entity")
+
+
+def known_answers(scene: Scene) -> None:
+    if known := scene.prediction.in_graph:
+        listed, names = known[:_HISTORY_LISTED], scene.dataset.entities
+        title = f"Already in the graph: {len(known):,}" + f", {len(listed)} listed" * (len(listed) < len(known))
+        lit = [row for row, entity in enumerate(listed) if entity == scene.focus.answer.entity]
+        frame, picks = pd.DataFrame({title: [names[each] for each in listed]}), [{"answer": each} for each in listed]
+        table(frame, "known", picks, scene.select, lit, height=112)
 
 
 def reading(scene: Scene) -> None:
@@ -43,11 +60,27 @@ def reading(scene: Scene) -> None:
     focus = scene.focus
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         say(focus.reading(scene.dataset, scene.prediction, scene.source.window), "reading")
-        edges = focus.path.edges if focus.path and len(focus.path.edges) <= DATED_FACTS else ()
-        if (facts := [focus.fact] if focus.fact else [edge.fact for edge in edges]) and not focus.on_rule:
+        if facts := _selected_facts(scene):
             st.button("Switch it off", icon=":material/toggle_off:", on_click=switch, args=(scene, *facts))
         if focus.on_rule and focus.path and (rule := focus.path.rule):
             open_rule_button(scene.source, rule)
+
+
+def _selected_facts(scene: Scene) -> list[Fact]:
+    focus, query = scene.focus, scene.query
+    if focus.fact:
+        return [focus.fact]
+    if focus.answer.in_graph:
+        return [Edge(query.subject, query.relation, focus.answer.entity, query.time).fact]
+    if not focus.path or focus.on_rule:
+        return []
+    edges = focus.path.edges[:1] if focus.path.alike else focus.path.edges  # look-alikes rest on their one trait
+    return [edge.fact for edge in edges] if len(edges) <= DATED_FACTS else []
+
+
+def _some(scene: Scene, number: int) -> str:
+    """Those of an entity's facts that there is room for."""
+    return f"the latest {number}" if scene.dataset.clock else f"the first {number}"
 
 
 def paths_view(scene: Scene) -> None:
@@ -55,9 +88,7 @@ def paths_view(scene: Scene) -> None:
     reading(scene)
     picture = prediction_picture(dataset, scene.prediction, focus)
     graph(picture, "paths", f"Paths for: {question(dataset, scene.query)}", scene.select)
-    hint(
-        "Wider is likelier. Click a percentage for its path, a rule or a fact for its reading, a name for its history."
-    )
+    hint("Wider is likelier. Click a percentage for its path, a rule or a fact for its reading, a name for its facts.")
     paths = focus.answer.paths[:_PATHS_LISTED]
     if paths:
         more = f", the likeliest {len(paths)} listed" * (len(paths) < len(focus.answer.paths))
@@ -66,11 +97,11 @@ def paths_view(scene: Scene) -> None:
         lit = [row for row, path in enumerate(paths) if focus.path and focus.lights(focus.answer, path)]
         frame = paths_table(dataset, [focus.answer]).head(len(paths)).drop(columns="answer")
         table(frame, "path rows", picks, scene.select, lit)
-        if frame["rule"].isna().any():
-            window = scene.source.predictor.clock.duration(scene.source.window)
+        if dataset.clock and frame["rule"].isna().any():
+            window = dataset.clock.duration(scene.source.window)
             hint(f"A path has a rule only if it runs back in time from the query, by gaps of at most {window}.")
     if between := focus.answer.between:
-        more = f", the latest {_HISTORY_LISTED} listed" * (len(between) > _HISTORY_LISTED)
+        more = f", {_some(scene, _HISTORY_LISTED)} listed" * (len(between) > _HISTORY_LISTED)
         say(f"The query sees {counted(len(between), 'fact')} between the two{more}", "title")
         table(facts_table(dataset, [edge.fact for edge in between[:_HISTORY_LISTED]]), "facts between", height=380)
     downloads("paths", lambda: with_terms(paths_table(dataset, scene.prediction.answers), scene.prediction))
@@ -119,16 +150,16 @@ def history_view(scene: Scene) -> None:
     edges, total = history(view, entity, scene.query.time, _HISTORY_LISTED)
     name = dataset.entities[entity]
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        drawn = f" The latest {_HISTORY_DRAWN} are drawn." * (total > _HISTORY_DRAWN)
+        drawn = f" {_some(scene, _HISTORY_DRAWN).capitalize()} are drawn." * (total > _HISTORY_DRAWN)
         say(f"This query can see {counted(total, 'fact')} about {name}.{drawn}", "reading")
         if trail:
-            back = {"open": trail[:-1], "view": "History" if trail[:-1] else None}
+            back = {"open": trail[:-1], "view": scene.history_tab if trail[:-1] else None}
             st.button("Undo", icon=":material/undo:", on_click=url.change, kwargs=back)
     if len(trail) > 1:
         hint("Opened: " + " › ".join(trail))
     if edges:
-        graph(history_picture(dataset, entity, edges[:_HISTORY_DRAWN]), "history", f"History of {name}", scene.select)
-        hint(f"Click a name to open its history in turn. The table holds the latest {len(edges)}.")
+        graph(history_picture(dataset, entity, edges[:_HISTORY_DRAWN]), "history", f"Facts about {name}", scene.select)
+        hint(f"Click a name to open its facts in turn. The table holds {_some(scene, len(edges))}.")
         frame = facts_table(dataset, [edge.fact for edge in edges])
         lit = [row for row, edge in enumerate(edges) if edge.fact == scene.focus.fact]
         table(frame, "history rows", [{"entity": edge.target} for edge in edges], scene.select, lit, height=380)

@@ -7,6 +7,7 @@ import streamlit as st
 from core.errors import ChronopathError
 from core.report.pictures.page import explanation_page
 from pages.explain import asking, evidence, many, others, what_if
+from pages.explain.look_alikes import look_alikes_view
 from pages.explain.scene import Scene, read_scene
 from pages.explain.searching import search_view
 from pages.shared import url
@@ -27,30 +28,32 @@ def reminders(scene: Scene) -> None:
 def show(scene: Scene) -> None:
     views = {
         "Paths": evidence.paths_view,
+        "Look-alikes": look_alikes_view,
         "Network": evidence.network_view,
         "Timeline": evidence.timeline_view,
-        "History": evidence.history_view,
+        scene.history_tab: evidence.history_view,
         "Search": search_view,
         "What if": what_if.what_if_view,
         "Snapshots": others.snapshots_view,
         "Two runs": others.two_runs_view,
         "Many queries": many.many_view,
     }
-    if scene.source.run.learned() == 1:
-        del views["Snapshots"]
+    unfit = ["Look-alikes"] if scene.dataset.clock else ["Timeline", "Search", "Snapshots"]
+    unfit += ["Snapshots"] * (scene.source.run.learned() == 1)
     with st.container():
         if scene.prediction.notes:
             say(" ".join(scene.prediction.notes), "note")
     left, right = st.columns([1, 2.85], gap="medium")
     with left:
+        evidence.known_answers(scene)
         evidence.answers_list(scene)
     with right, problems_shown():
-        url.tabs({name: partial(view, scene) for name, view in views.items()})
+        url.tabs({name: partial(view, scene) for name, view in views.items() if name not in unfit})
 
 
 row = header("Why this answer?")
 reminder = row.container(horizontal=True, vertical_alignment="center", width="content")
-purpose = "Here you ask a trained model a question, and see the dated paths behind each of its answers."
+purpose = "Here you ask a trained model a question, and see the paths behind each of its answers."
 source = run_to_ask(row, purpose, "explain")
 if not any(map(url.text, ("subject", "object", "relation", "time"))):
     with st.spinner("Loading the model"):

@@ -21,12 +21,15 @@ _TOP = 3
 
 
 def many_view(scene: Scene) -> None:
+    dated = bool(scene.dataset.clock)
+    parts = ["subject", "relation", "object", *["time"] * dated]
     say(
-        "A file with subject, relation, object and time. Leave the end that you ask for blank, or write ? there. "
-        "With both ends, you get that fact's rank."
+        f"A file with {', '.join(parts[:-1])} and {parts[-1]}. Leave the end that you ask for blank, or write ? "
+        "there. With both ends, you get that fact's rank."
     )
     if not (chosen := choose_source("queries", "A file of queries")):
-        hint("With no time, a query is about the next step after the last fact.")
+        if dated:
+            hint("With no time, a query is about the next step after the last fact.")
         return
     source, stamp = chosen
     options = reading_options("queries")
@@ -36,12 +39,13 @@ def many_view(scene: Scene) -> None:
         say(f"{counted(refused, 'row')} could not be answered; the last column says why.", "problem")
     downloads("answers", lambda: answers)
     shown = answers.iloc[page_of(len(answers), "answer")].astype(object).where(answers.notna(), None)
-    asked = shown[["subject", "object", "relation", "time", "answer"]].to_dict("records")
-    frame = shown[["subject", "relation", "object", "time", "rank", "answer", "probability"]].infer_objects()
+    asked = shown[[*parts, "answer"]].to_dict("records")
+    frame = shown[[*parts, "rank", "answer", "probability"]].infer_objects()
     frame[["subject", "object"]] = frame[["subject", "object"]].fillna("?")
     frame["top reason"] = shown["reason"].where(shown["reason"].notna(), shown["note"].fillna("").map(in_app_words))
     table(frame, "answers of many", [row if row["answer"] else None for row in asked], _open, height=420)
-    hint("Each probability is conditional: if the subject does this at that time, to whom? Click a row for its paths.")
+    given = "the subject does this at that time, to whom" if dated else "the graph lacks such a fact, which is it"
+    hint(f"Each probability is conditional: if {given}? Click a row for its paths.")
 
 
 def _open(row: dict[str, str | None]) -> None:

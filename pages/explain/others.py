@@ -11,7 +11,7 @@ from core.tasks.ranking.prediction import Prediction
 from ..shared import url
 from ..shared.components import chart, downloads, table
 from ..shared.opened import Opened, opened
-from ..shared.runs import screen_for
+from ..shared.runs import suits
 from ..shared.text import hint, problems_shown, say
 from .scene import TOP, Scene, query_address
 
@@ -48,9 +48,8 @@ def snapshots_view(scene: Scene) -> None:
 
 def two_runs_view(scene: Scene) -> None:
     mine = scene.source.run
-    others = [
-        run for run in list_runs() if screen_for(run) == "explain" and run.learned() and run.folder != mine.folder
-    ]
+    alike = "outlook" if scene.dataset.clock else "missing"  # the screen that takes the same runs
+    others = [run for run in list_runs() if suits(run, alike) and run.learned() and run.folder != mine.folder]
     runs = {run.name: run for run in sorted(others, key=lambda run: run.config.data != mine.config.data)}
     if not runs:
         say("There is no other run to ask yet.")
@@ -74,7 +73,7 @@ def two_runs_view(scene: Scene) -> None:
 
 def _side(scene: Scene, source: Opened, prediction: Prediction, chosen: str) -> None:
     config, key = source.run.config, "left" if source is scene.source else "right"
-    say(f"{source.run.name}: {config.model}, {config.protocol} protocol", "title")
+    say(f"{source.run.name}: {config.model}" + f", {config.protocol} protocol" * config.entry.dated, "title")
     frame = answers_table(source.dataset, prediction)
     row, ids = frame["answer"].tolist().index(chosen), scene.dataset.entities.ids
     picks = [{"answer": ids.get(name, scene.focus.answer.entity)} for name in frame["answer"]]

@@ -50,14 +50,19 @@ class Scene:
     def is_what_if(self) -> bool:
         return bool(self.without or self.added)
 
+    @property
+    def history_tab(self) -> str:
+        return "History" if self.dataset.clock else "Facts"
+
     def select(self, pick: Pick) -> None:
         """A node opens its history; anything else becomes the selection."""
         names = self.dataset.entities
         if "entity" in pick:
-            trail = url.texts("open") if url.text("view") == "History" else []
-            url.change(view="History", open=[*trail, names[pick["entity"]]])
+            trail = url.texts("open") if url.text("view") == self.history_tab else []
+            url.change(view=self.history_tab, open=[*trail, names[pick["entity"]]])
         else:
-            url.change(**dict.fromkeys(("path", "edge", "rule")) | pick | {"answer": names[pick["answer"]]})
+            within = {part: pick.get(part) for part in ("path", "edge", "rule")}
+            url.change(answer=names[pick["answer"]], **within, **({"view": "Look-alikes"} if "alike" in pick else {}))
 
 
 def query_address(dataset: Dataset, query: Query) -> dict[str, Any]:
@@ -71,7 +76,7 @@ def read_scene(source: Opened) -> Scene:
     predictor, names = source.predictor, source.dataset.entities
     subject, object_ = url.text("subject") or None, url.text("object") or None
     query = predictor.query(url.text("relation"), url.text("time"), subject, object_)
-    recorded = tuple(sorted(predictor.recorded_answers(query))[:_RECORDED_SHOWN])
+    recorded = tuple(predictor.answers_to_find(query)[:_RECORDED_SHOWN])
     snapshot: int | None = None
     without: tuple[Fact, ...] = ()
     added: tuple[Fact, ...] = ()
@@ -82,7 +87,8 @@ def read_scene(source: Opened) -> Scene:
         off, on = linked_facts(source.dataset, "without"), linked_facts(source.dataset, "with")
         without, added = applicable(predictor.view(query.time), off, on)
         if unfit := len(off + on) - len(without + added):
-            say(f"The what-if leaves out {counted(unfit, 'change')} that cannot apply at this query's time.", "note")
+            where = "at this query's time" if source.dataset.clock else "to the facts that this query sees"
+            say(f"The what-if leaves out {counted(unfit, 'change')} that cannot apply {where}.", "note")
     options = {"without": without, "added": added, "snapshot": snapshot}
     prediction = source.predict(query, TOP, explain=recorded, **options)
     chosen = prediction.answers[0].entity

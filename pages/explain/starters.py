@@ -14,9 +14,11 @@ from core.tasks.ranking.breakdown import NOVELTY, novelty
 from core.tasks.ranking.ranks import load_ranks
 
 if TYPE_CHECKING:
+    from core.tasks.ranking.missing import Missing
     from core.tasks.ranking.predictor import Predictor
 
 MULTI_HOP, HITS, MISSES, NEW = "Multi-hop cases", "Confident hits", "Confident misses", "New entities"
+MISSING = "Likely missing"
 _EACH, _TRIED = 4, 30
 _CONFIDENT = 0.5
 _TELLING = 0.01  # a path with less probability explains little
@@ -25,7 +27,12 @@ _DOUBT = 4  # unconfirmed occasions added to every rule, so that 2 of 2 does not
 
 class Starter(NamedTuple):
     query: Query
-    answer: int  # the one that the data records
+    answer: int  # the one that the data records, or else the one that it likely lacks
+
+
+def likely_missing(missing: "Missing") -> dict[str, list[Starter]]:
+    asked = [each.prediction for each in missing.suggest(3 * _EACH)]
+    return {MISSING: [Starter(each.query, each.answers[0].entity) for each in asked]} if asked else {}
 
 
 def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
@@ -51,7 +58,7 @@ def starting_queries(predictor: "Predictor") -> dict[str, list[Starter]]:
             MULTI_HOP: _multi_hop(predictor, strangers),
             HITS: surest(hit & sure),
             MISSES: surest(~ranked.top_correct & sure, right=False),
-            NEW: surest(tests[:, SUBJECT] >= known),
+            NEW: surest((tests[:, SUBJECT] >= known) & bool(dataset.clock)),
         }
         found |= {name: list(islice(starters, _EACH)) for name, starters in kinds.items()}
         if found[MULTI_HOP] and not _is_first(predictor, found[MULTI_HOP][0]):  # a screen opens on the very first

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import ChronopathError
-from core.graph.facts import Fact
+from core.graph.facts import Edge, Fact
 from core.report.tables import moves_table
 from core.report.words import counted, fact_words, rank_words, when
 
@@ -39,8 +39,9 @@ def banner(scene: Scene) -> None:
 
 
 def changed_ranks(scene: Scene) -> list[str]:
-    before = {answer.entity: answer.rank for answer in scene.before.answers}
-    moves = [before[answer.entity] - answer.rank for answer in scene.prediction.answers]
+    before = {answer.entity: answer for answer in scene.before.answers}
+    pairs = ((before[answer.entity], answer) for answer in scene.prediction.answers)
+    moves = [0 if old.in_graph or new.in_graph else old.rank - new.rank for old, new in pairs]
     return [f" {'▲' if move > 0 else '▼'}{rank_words(abs(move))}" if move else "" for move in moves]
 
 
@@ -61,7 +62,8 @@ def _switches(scene: Scene) -> None:
     """The facts stay in the order that they had before any change, so none moves from under the pointer."""
     answer = next(each for each in scene.before.answers if each.entity == scene.focus.answer.entity)
     evidence = [edge.fact for path in (*answer.paths, *scene.focus.answer.paths) for edge in path.edges[:_OF_A_PATH]]
-    facts = list(dict.fromkeys([*list(dict.fromkeys(evidence))[:_FACTS_OFFERED], *scene.without, *scene.added]))
+    own = [Edge(scene.query.subject, scene.query.relation, answer.entity, scene.query.time).fact] * answer.in_graph
+    facts = list(dict.fromkeys([*own, *list(dict.fromkeys(evidence))[:_FACTS_OFFERED], *scene.without, *scene.added]))
     say(f"Facts behind {scene.dataset.entities[answer.entity]}", "title")
     if not facts:
         say("There are none to switch off. Add one below.")
@@ -87,8 +89,10 @@ def _adding(scene: Scene) -> None:
             names = dataset.relations if part == "relation" else dataset.entities
             keep = partial(state[draft_key].__setitem__, part)
             search(f"Its {part}", names, draft[part], f"add {part}", keep, any_text=True)
-        before, width = str(dataset.label(query.time - dataset.step)), time_width(dataset)
-        time = st.text_input("Its time", before, key=f"{draft_key} time", persist_state="page", width=width)
+        time = None
+        if dataset.clock:
+            before, width = str(dataset.label(query.time - dataset.step)), time_width(dataset)
+            time = st.text_input("Its time", before, key=f"{draft_key} time", persist_state="page", width=width)
         adding = st.button("Add", icon=":material/add:")
     if adding:
         with problems_shown():

@@ -6,18 +6,16 @@ from pages.outlook.fitting import await_fit, choose_horizon
 from pages.shared import url
 from pages.shared.opened import opened
 from pages.shared.runs import choose_run, header, nothing_yet, report_missing_run
-from pages.shared.text import hint
 
 row = header("What is likely to happen?")
 reminder = row.container(horizontal=True, vertical_alignment="center", width="content")
 with row:
-    run = choose_run("explain", ready=False)
+    run = choose_run("outlook", ready=False)
 with st.container():
-    if "missing run" in st.session_state:
-        report_missing_run()
-        hint("An outlook needs a run on facts that have dates.")
+    report_missing_run()
 if run is None:
-    nothing_yet("Here you see what is likely to happen next, why, and how often such forecasts have come true.")
+    purpose = "Here you see what is likely to happen next, why, and how often such forecasts have come true."
+    nothing_yet(purpose, "outlook")
     url.link("data", "Or start from your own event log", **{"import": "outlook"})
     st.stop()
 

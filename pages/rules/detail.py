@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.data.dataset import Dataset
 from core.graph.facts import Query
 from core.report.pictures.rules import drift_chart, rule_picture
 from core.report.rule_sentences import record_words, rise_words, rule_words
@@ -56,7 +55,7 @@ def show_rule(source: Opened, head: int, body: Body) -> None:
 def _occasions(source: Opened, head: int, body: Body) -> list[Occasion]:
     """The best to ask about are those whose pattern the model can see, and not its conclusion."""
     dataset, census = source.dataset, source.census
-    if not (dataset.clock and dataset.protocol == "completion"):
+    if source.run.config.entry.task == "pairs" or dataset.protocol == "forecast":
         return census.occasions(head, body, _OCCASIONS)
     view = dataset.view(census.view.snapshot)
 
@@ -74,16 +73,16 @@ def show_occasions(source: Opened, head: int, occasions: Sequence[Occasion]) -> 
     row = table(occasions_table(source.dataset, occasions), "occasions", range(len(occasions)))
     hint("Click one to ask the model about it.")
     if row is not None:
-        screen, address = _where_to_ask(source.dataset, head, occasions[row])
+        screen, address = _where_to_ask(source, head, occasions[row])
         url.go(screen, run=source.run.name, **address)
 
 
-def _where_to_ask(dataset: Dataset, head: int, occasion: Occasion) -> tuple[str, dict[str, object]]:
+def _where_to_ask(source: Opened, head: int, occasion: Occasion) -> tuple[str, dict[str, object]]:
     """Asked at the time of the fact that confirmed it, or else as soon as the model can see the pattern."""
-    first, last = occasion.chain[0], occasion.chain[-1]
-    if not dataset.clock:
-        source, target = (last.target, first.source) if head % 2 else (first.source, last.target)
-        ends = {"source": dataset.entities[source], "target": dataset.entities[target]}
+    dataset, first, last = source.dataset, occasion.chain[0], occasion.chain[-1]
+    if source.run.config.entry.task == "pairs":
+        start, end = (last.target, first.source) if head % 2 else (first.source, last.target)
+        ends = {"source": dataset.entities[start], "target": dataset.entities[end]}
         return "paths", {**ends, "relation": dataset.relations[head // 2]}
     time = occasion.confirmation.time if occasion.confirmation else first.time + (dataset.protocol == "forecast")
     query = Query(first.source, head, time)

@@ -17,10 +17,11 @@ from core.tasks.ranking.prediction import Prediction
 from core.tasks.ranking.results import RankingResults
 from core.tasks.rules import census, listed_rules
 
-from ..explain.starters import Starter, starting_queries
+from ..explain.starters import Starter, likely_missing, starting_queries
 
 if TYPE_CHECKING:
     from core.tasks.pairs.explorer import Explorer
+    from core.tasks.ranking.missing import Missing, Suggestion
     from core.tasks.ranking.predictor import Predictor
 
     from ..outlook.kept import Outlooks
@@ -56,6 +57,16 @@ class Opened:
         return lru_cache(32)(self.predictor.predict)
 
     @cached_property
+    def missing(self) -> "Missing":
+        from core.tasks.ranking.missing import Missing  # loads torch
+
+        return Missing(self.predictor)
+
+    @cached_property
+    def suggest(self) -> Callable[[int, str | None, str | None], list["Suggestion"]]:
+        return lru_cache(16)(self.missing.suggest)
+
+    @cached_property
     def explore(self) -> Callable[[Fact], Findings]:
         return lru_cache(16)(self.explorer.explore)
 
@@ -69,7 +80,9 @@ class Opened:
 
     @cached_property
     def starters(self) -> dict[str, list[Starter]]:
-        return starting_queries(self.predictor)
+        """A user's own graph hides no fact from its queries, so its test facts would be no questions."""
+        sees_all = not self.dataset.clock and self.run.has_own_facts()
+        return (likely_missing(self.missing) if sees_all else {}) or starting_queries(self.predictor)
 
     @cached_property
     def rules(self) -> RuleList:
@@ -105,7 +118,7 @@ def close_all() -> None:
     Tabs' callbacks still hold the objects, so each is emptied, and works things out again if it is asked.
     """
     for each in list(_EVERY_OPENED):
-        for name in ("predictor", "predict", "census", "outlooks"):
+        for name in ("predictor", "predict", "missing", "suggest", "census", "outlooks"):
             vars(each).pop(name, None)
     gc.collect()
 

@@ -20,6 +20,14 @@ from .text import say
 
 STATIC_DEMO_TASKS = ("boycotts", "signs a treaty with", "thanks")  # all of them would take over a minute
 _SCREENS = {"ranking": "explain", "pairs": "paths"}  # for each kind of question
+_BY_DATES = {"outlook": True, "missing": False}  # these take the runs of Explain that have dates, or that have none
+_NEEDS = {
+    "outlook": "An outlook needs a run on facts that have dates. Without them, Missing lists what a graph may lack.",
+    "missing": "It needs a pathsum run on facts without dates. For dated facts, see Outlook.",
+    "paths": "It shows how a path finder, such as tmapath, walks between two given entities. Ask that run on Explain.",
+    "explain": "A path finder has to be given both ends of a fact. Ask that run on Paths.",
+}
+_UNDATED_DEMOS = {"paths": "tmapath", "missing": "pathsum"}
 _USUAL_NAME = 32  # letters
 _QUERY = ("subject", "object", "relation", "time", "source", "target")
 
@@ -31,15 +39,24 @@ def screen_for(run: Run) -> str | None:
     return None
 
 
+def suits(run: Run, screen: str) -> bool:
+    if screen in _BY_DATES:
+        return screen_for(run) == "explain" and run.config.entry.dated == _BY_DATES[screen]
+    return screen_for(run) == screen
+
+
 def choose_run(screen: str | None = None, ready: bool = True) -> Run | None:
     """The run in the address, else the one last looked at, else the newest; None if none suits the `screen`."""
     asked = url.text("run")
-    fit = {run.name: run for run in list_runs() if not screen or screen_for(run) == screen}
+    fit = {run.name: run for run in list_runs() if not screen or suits(run, screen)}
     fit = {name: run for name, run in fit.items() if not ready or _is_ready(run, named=name == asked)}
     if asked and asked not in fit:
-        st.session_state["missing run"] = asked
+        st.session_state["missing run"] = asked, screen
         url.keep_only(*url.FORM)
     if not fit:
+        in_hand = st.session_state.get("run in hand")
+        if screen and not asked and any(run.name == in_hand and not suits(run, screen) for run in list_runs()):
+            st.session_state["missing run"] = in_hand, screen
         return None
     name = next(name for name in (asked, st.session_state.get("run in hand"), *fit) if name in fit)
     st.session_state["run in hand"] = name
@@ -75,13 +92,14 @@ def _name_now(name: str) -> str:
 
 def report_missing_run() -> None:
     """Says why a link did not open the run that it names."""
-    if not (name := st.session_state.pop("missing run", None)):
+    if "missing run" not in st.session_state:
         return
+    name, screen = st.session_state.pop("missing run")
     words = f"There is no run {name!r} here. It may have been deleted."
     for run in list_runs():
         if run.name == name:
             try:
-                words = f"This screen is not for {run.config.entry.name} runs, such as {name}."
+                words = f"This screen is not for {name}, a run of {run.config.entry.name}. {_NEEDS.get(screen, '')}"
             except ChronopathError as error:
                 words = str(error)
     say(words, "problem")
@@ -111,20 +129,21 @@ def start(dataset: Dataset, model: str | None = None, **options: Any) -> Run:
     return start_run(*configure(dataset, model, **options))
 
 
-def start_demo(static: bool = False) -> None:
-    dataset = load_dataset("demo-static" if static else "demo")
-    settings = {"tasks": ",".join(STATIC_DEMO_TASKS)} if static else {}
-    url.go("train", data=dataset.name, run=start(dataset, settings=settings).name)
+def start_demo(screen: str = "explain") -> None:
+    """A run that this screen can show."""
+    dataset = load_dataset("demo-static" if screen in _UNDATED_DEMOS else "demo")
+    settings = {"tasks": ",".join(STATIC_DEMO_TASKS)} if screen == "paths" else {}
+    url.go("train", data=dataset.name, run=start(dataset, _UNDATED_DEMOS.get(screen), settings=settings).name)
 
 
 def nothing_yet(purpose: str, screen: str = "explain") -> None:
     """An empty screen says what it is for, and offers the way to fill it."""
     say(purpose, "lead")
-    if waiting := [run for run in list_runs() if screen_for(run) == screen and run.status() in ACTIVE]:
+    if waiting := [run for run in list_runs() if suits(run, screen) and run.status() in ACTIVE]:
         say("A run is training. It appears here when it has something to show.")
         url.link("train", "Watch it learn", run=waiting[0].name)
     else:
-        kind = "a graph without dates" if (static := screen == "paths") else "dated facts"
-        say(f"No run has learned {kind} yet. The demo is a small invented world; it trains in about half a minute.")
+        demo = "The demo is a small invented world; it trains in about half a minute."
+        say(f"No run has learned what this screen shows yet. {demo}")
         if st.button("Train the demo", type="primary", icon=":material/play_arrow:"):
-            start_demo(static)
+            start_demo(screen)

@@ -18,6 +18,7 @@ _SCREENS = {
     "data": "database",
     "train": "model_training",
     "outlook": "event_upcoming",
+    "missing": "extension",
     "explain": "conversion_path",
     "paths": "route",
     "rules": "rule",

@@ -12,12 +12,14 @@ _BOXES = {
     "step": ("Step", _READING),
     "snapshots": ("Snapshots", _READING),
     "protocol": ("Protocol", _TRAINING),
+    "model": ("Model", ""),
     "device": ("Device", _TRAINING),
     "trust-times": ("Trust far-off times", _READING),
 }
 _COMMANDS = {
     "runs": "Compare",
     "datasets": "Data",
+    "missing": "Missing",
     "resume": "“Resume”",
     "update": "“Add new facts”",
     "undo": "“Undo the latest update”",

@@ -11,7 +11,8 @@ from pages.shared.text import hint, say
 
 QUESTIONS = {
     "outlook": ("What is likely to happen?", "The facts likeliest to come next, why, and how far to trust that."),
-    "explain": ("Why this answer?", "Ask who will do what to whom, and see the dated paths behind each answer."),
+    "missing": ("What is missing?", "In a graph without dates: the facts that it is likeliest to lack, and why."),
+    "explain": ("Why this answer?", "Ask who will do what to whom, and see the paths behind each answer."),
     "rules": ("What has it learned?", "Patterns in plain sentences, how often they hold, and how that drifts."),
     "compare": ("Which is better, and where?", "Runs side by side, beside a simple baseline."),
     "data": ("What is in the data?", "Look through a benchmark, or bring your own event log."),
@@ -43,7 +44,7 @@ if any(home().glob("runs/*/config.json")):
     with words:
         url.link("data", OWN_FILE, "upload", **{"import": "outlook"})
     st.space("small")
-    cells = [cell for across in (3, 4) for cell in st.columns(across, border=True)]
+    cells = [cell for across in (4, 4) for cell in st.columns(across, border=True)]
     for cell, (screen, (question, about)) in zip(cells, QUESTIONS.items(), strict=True):
         with cell:
             url.link(screen, f"**{question}**")

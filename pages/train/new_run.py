@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 from core.data.dataset import Dataset
 from core.data.splits import Protocol
 from core.jobs.request import default_model
-from core.models.registry import MODELS, Entry
+from core.models.registry import Entry, models_for
 from core.report.words import term
 from core.tasks.pairs.relations import choose_tasks
 
@@ -34,12 +34,13 @@ def new_run_form() -> None:
         url.link("data", "See its terms and download it", data=name)
         return
     dataset = dataset_named(name)
-    models = [entry.name for entry in MODELS.values() if entry.suits(dataset) and entry.installed]
-    entry = MODELS[url.choice(st.selectbox, "Model", "model", models, default_model(dataset))]
+    models = {entry.name: entry for entry in models_for(dataset) if entry.installed}
+    entry = models[url.choice(st.selectbox, "Model", "model", list(models), default_model(dataset))]
     hint(f"{entry.summary}.")
     left, right = st.columns(2)
     presets = ["default", *entry.settings.presets]
-    preset = left.selectbox("Preset", presets, help="`paper` is sized for a GPU.", **_kept("preset", entry.name))
+    about = "A named group of settings." + " `paper` is sized for a GPU." * ("paper" in presets)
+    preset = left.selectbox("Preset", presets, help=about, **_kept("preset", entry.location))
     options: dict[str, Any] = {"preset": preset, "seed": right.number_input("Seed", **_SEEDS, **_kept("seed"))}
     about = "`auto` takes a GPU if there is one."
     options["device"] = st.selectbox("Device", ["auto", "cpu", "cuda"], help=about, **_kept("device"))
@@ -50,7 +51,7 @@ def new_run_form() -> None:
             protocols, own = list(PROTOCOLS), list(PROTOCOLS).index(dataset.protocol)
             captions = list(PROTOCOLS.values())
             options["protocol"] = st.radio("Protocol", protocols, own, captions=captions, **_kept("protocol", name))
-        about = "Draws the completion protocol's split."
+        about = "Draws the facts that are held out at random."
         options["split_seed"] = st.number_input("Split seed", help=about, **_SEEDS, **_kept("split seed"))
         options["settings"] = _settings(entry, preset, dataset) | tasks
     with button, problems_shown():
@@ -79,7 +80,7 @@ def _settings(entry: Entry, preset: str, dataset: Dataset) -> dict[str, Any]:
     changes = {}
     for name, field in entry.settings.model_fields.items():
         default = getattr(defaults, name)
-        if name != "tasks" and (value := _field(name, field, default, entry.name)) != default:
+        if name != "tasks" and (value := _field(name, field, default, entry.location)) != default:
             changes[name] = value
     return changes
 

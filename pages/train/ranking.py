@@ -7,6 +7,7 @@ from core.jobs.worker import launch
 from core.report.pictures.training import curve_chart, matrix_chart, run_transfer
 from core.report.words import term
 from core.runs.run import Run
+from core.tasks.ranking.fact_test import MAY_WALK
 from core.tasks.ranking.results import RankingResults
 from core.tasks.ranking.tables import TWO_RECURRENCIES, curves_table, matrix_table, model_figures
 
@@ -21,6 +22,12 @@ MEANINGS = {
     "hits10": "How often the right answer is among the first ten.",
     "fwt": "Forward transfer: the mean MRR on each snapshot before it was learned.",
     "bwt": "Backward transfer: how the MRR on earlier snapshots has changed since. Below zero is forgetting.",
+}
+_WITHOUT_DATES = {
+    "mrr": "Mean reciprocal rank on test queries, among all entities: 1 if the right answer always comes first, 0.5 if "
+    "always second. Other true answers are left out.",
+    "recurrency": "The MRR of giving each relation's commonest answers, on the same queries.",
+    "fact_map": f"How well true facts are ranked above false ones, on the path finders' test. {MAY_WALK}",
 }
 
 
@@ -43,16 +50,18 @@ def learning(run: Run) -> None:
             hint("Down a column: does it forget? Right of the diagonal: how does it do before learning?")
         as_table("transfer", results.transfer_table, "MRR, FWT and BWT as a table")
         as_table("matrix", lambda: matrix_table(matrix, protocol), "The matrix as a table")
-    else:
+    elif run.config.entry.dated:
         hint("FWT and BWT compare snapshots, and this data has only one. Adding new facts makes a second.")
     as_table("curves", lambda: curves, "The curves as a table")
 
 
 def _scores(results: RankingResults, snapshots: int) -> None:
     scores = results.figures | {"recurrency": results.baseline.get("mrr")}
-    for column, key in zip(st.columns(5), list(MEANINGS)[: 5 if snapshots > 1 else 3], strict=False):
+    meanings = MEANINGS if results.run.config.entry.dated else MEANINGS | _WITHOUT_DATES
+    keys = [key for key in meanings if snapshots > 1 or key not in ("fwt", "bwt")]
+    for column, key in zip(st.columns(len(meanings)), keys, strict=False):
         label, value = {"mrr": "Test MRR", "recurrency": "Baseline's MRR"}.get(key, term(key)), scores[key]
-        column.metric(label, "–" if value is None else f"{value:{'+' * (key == 'bwt')}z.3f}", help=MEANINGS[key])
+        column.metric(label, "–" if value is None else f"{value:{'+' * (key == 'bwt')}z.3f}", help=meanings[key])
     if results.run.config.model == "recurrency" and scores["mrr"] != scores["recurrency"]:
         hint(TWO_RECURRENCIES)
 

@@ -30,7 +30,8 @@ def update_form(run: Run) -> None:
                 undo(run)
                 st.rerun()
         return
-    say("New facts become the next snapshot. The model is first scored on them, and then learns from them.")
+    fate = "become the next snapshot" if run.dataset.clock else "join the graph, with any new entities and relations"
+    say(f"New facts {fate}. The model is first scored on them, and then learns from them.")
     key = f"update {run.name} {run.learned()}"
     if chosen := choose_source(key, "The next file"):
         source, stamp = chosen
@@ -41,7 +42,7 @@ def update_form(run: Run) -> None:
             if st.button(f"Learn {counted(report['facts'], 'new fact')}", type="primary", disabled=not report["facts"]):
                 _learn(run, Order(addition))
             new = {key: f"{report.get(key):,}" for key in ("new_entities", "new_relations")}
-            period = report["facts"] and f"{report['first']} to {report['last']}"
+            period = report["facts"] and "first" in report and f"{report['first']} to {report['last']}"
             understood(report, "update", period=period, already_known=report["known"], **new)
     _earlier_updates(run)
 
@@ -59,7 +60,7 @@ def _earlier_updates(run: Run) -> None:
     say("Updates so far", "title")
     rows = [
         {"file": each["source"]}
-        | {key: each.get(key) for key in ("first", "last", "facts", "new_entities", "new_relations")}
+        | {key: each.get(key) for key in ("first", "last", "facts", "new_entities", "new_relations") if key in each}
         | {"MRR before learning": (each["before"] or {}).get("mrr")}
         for each in updates
     ]

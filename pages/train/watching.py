@@ -13,7 +13,7 @@ from core.runs.run import ACTIVE, Run, Status
 
 from ..shared import url
 from ..shared.opened import opened
-from ..shared.runs import screen_for
+from ..shared.runs import screen_for, suits
 from ..shared.text import hint, problems_shown, say
 
 _WAITING = {"starting": "Starting", "queued": "Queued: it begins when the runs ahead of it have finished"}
@@ -80,5 +80,7 @@ def _outcome(run: Run, status: Status, row: Any) -> None:
             say(f"{_NO_OUTLOOK if run.latest()['kind'] == 'finished' else undone} {problem}", "problem")
         with row:
             say(f"Finished: {run.config.model} on {run.config.data}, seed {run.config.seed}.")
+            if suits(run, "missing") and st.button("See what is missing", icon=":material/extension:"):
+                url.go("missing", run=run.name)
             if st.button("See why it answers", type="primary", icon=":material/arrow_forward:"):
                 url.go(screen_for(run) or "train", run=run.name)

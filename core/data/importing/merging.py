@@ -24,16 +24,18 @@ _FEW_TIMES = 5  # with fewer, holding two back would keep the model from most of
 
 def read_addition(dataset: Dataset, source: Source, options: Options | None = None, split_seed: int = 0) -> Addition:
     """The facts of `source` that the data set lacks, as its next snapshot. There may be none."""
-    assert dataset.clock
     options = options or Options()
     log, name = read_log(source, options, dataset.clock, dataset.origin), source_name(source)
-    if not log.clock:
+    if log.clock and not dataset.clock:
+        raise ChronopathError(f"{name} has a time column, and the run has no dates. Use --columns time=none.")
+    if dataset.clock and not log.clock:
         raise ChronopathError(f"{name} has no time column, and the run's facts do. Name it with --columns time=NAME.")
     if all(map(str.isdecimal, log.entities + log.relations)) and not any(map(str.isdecimal, dataset.relations)):
         raise ChronopathError(f"{name} holds ids, and the run knows names. Give a folder with its name tables too.")
-    _refuse_bare_dates(dataset, log)
-    if not options.trust_times:
-        refuse_strays(log, np.unique(dataset.facts[:, TIME]))
+    if dataset.clock:
+        _refuse_bare_dates(dataset, log)
+        if not options.trust_times:
+            refuse_strays(log, np.unique(dataset.facts[:, TIME]))
     notes, facts = list(log.origin["notes"]), log.facts.copy()
     ids, entities = _join(dataset.entities, log.entities, facts[:, [SUBJECT, OBJECT]], notes)
     relation_ids, relations = _join(dataset.relations, log.relations, facts[:, RELATION], notes)
@@ -44,7 +46,7 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
     end = int(dataset.facts[:, TIME].max())
     overlap = dataset.facts[np.isin(dataset.facts[:, TIME], np.unique(facts[:, TIME]))]
     facts = facts[~pd.DataFrame(np.concatenate([overlap, facts])).duplicated().to_numpy()[len(overlap) :]]
-    known, late = len(log.facts) - len(facts), int(np.count_nonzero(facts[:, TIME] <= end))
+    known, late = len(log.facts) - len(facts), int(np.count_nonzero(facts[:, TIME] <= end)) if dataset.clock else 0
     split = _split(dataset, facts[:, TIME], late, split_seed)
     if not len(facts):
         notes.append(f"The run already holds every fact in {name}, so there is nothing to add.")
@@ -56,7 +58,8 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
             "They are learned and serve as history, but the model is not scored on them."
         )
     if len(facts) > late and (split == TRAIN).all():
-        notes.append("The new facts are too few, or span too few times, to hold any out. All of them are learned.")
+        brief = ", or span too few times," * bool(dataset.clock)
+        notes.append(f"The new facts are too few{brief} to hold any out. All of them are learned.")
     regrouped = _regrouped(dataset, log, ids)
     if regrouped:
         fate = "from this snapshot on" if len(facts) else "which is ignored, as groups change only with new facts"
@@ -66,7 +69,8 @@ def read_addition(dataset: Dataset, source: Source, options: Options | None = No
     report = UpdateReport(facts=len(facts), known=known, late=late, notes=notes)
     report = cast(UpdateReport, log.origin | report)
     report["new_entities"], report["new_relations"] = len(entities), len(relations)
-    report["first"], report["last"] = map(dataset.label, log.facts[[0, -1], TIME])
+    if dataset.clock:
+        report["first"], report["last"] = map(dataset.label, log.facts[[0, -1], TIME])
     return Addition(
         snapshot=dataset.snapshots,
         facts=facts,

@@ -38,6 +38,10 @@ def read_queries(dataset: Dataset, source: Source, options: Options | None = Non
         raise ChronopathError("Give the queries in one file.")
     one_relation = len(dataset.relations) == 1
     table, known, closed = stated(sheet, options, habit, least=1 if one_relation else 2)
+    if not dataset.clock:
+        if "time" in known:
+            raise ChronopathError(f"{sheet.name} has a time column, and the run has no dates. Use --columns time=none.")
+        closed.add("time")
     table = replace(table, width=max(table.width, *map(len, table.body))) if not table.header else table
     columns = Layout(table, _positions(dataset, table, known, closed, habit)).read()
     if not columns.keys() & set(ENDS) or not (one_relation or "relation" in columns):

@@ -69,7 +69,7 @@ def retention_chart(matrices: Mapping[str, Matrix], protocol: str) -> go.Figure:
     return chart(traces, f"Test MRR, one line a test set ({protocol})", x, {}, 290, **KEY_BESIDE)
 
 
-def breakdown_chart(parts: Mapping[str, Sequence[Part]], protocol: str) -> go.Figure:
+def breakdown_chart(parts: Mapping[str, Sequence[Part]], protocol: str, baseline: str) -> go.Figure:
     """Each model's MRR on the same kinds of query, with its interval, beside the baseline's."""
     traces = []
     for number, (label, rows) in enumerate(parts.items()):
@@ -77,7 +77,7 @@ def breakdown_chart(parts: Mapping[str, Sequence[Part]], protocol: str) -> go.Fi
         interval = {"array": above, "arrayminus": below, "color": GREY, "thickness": 1.5}
         traces.append(_bars(rows, "mrr", label, SERIES[number % len(SERIES)]) | {"error_x": interval})
     fullest = max(parts.values(), key=lambda rows: sum(row.queries for row in rows))
-    traces.append(_bars(fullest, "recurrency", "recurrency, the baseline", GREY))
+    traces.append(_bars(fullest, "recurrency", f"{baseline}, the baseline", GREY))
     labels = [plain(f"{shorten(row.name, 44, placeholder='…')} ({row.queries:,}) ") for row in fullest]
     x = {"title": f"Test MRR ({protocol}), with its 95% interval", "rangemode": "tozero"}
     y = {"type": "category", "autorange": "reversed", "tickvals": traces[-1]["y"], "ticktext": labels}

@@ -8,6 +8,7 @@ import networkx as nx
 import plotly.graph_objects as go
 
 from ...data.dataset import Dataset
+from ...errors import ChronopathError
 from ...graph.facts import Edge
 from ...models.answers import SearchState
 from ...tasks.ranking.prediction import Answer, Prediction, Reason
@@ -15,6 +16,7 @@ from ..highlight import DATED_FACTS, Highlight, featured
 from ..words import fact_words, percent, when
 from .lanes import WIDTH, Hop, Lane, Stop, railway
 from .style import BLUE, GREY, ORANGE, Trace, chart, plain
+from .vis import Pick
 
 _MOVES_DRAWN = 5
 
@@ -22,7 +24,7 @@ _MOVES_DRAWN = 5
 def prediction_graph(dataset: Dataset, prediction: Prediction) -> "nx.MultiDiGraph[str]":
     """Entities by name, and each fact of each path once, in its stored direction.
 
-    An edge has its `relation`, its `time`, and the `probability` of the paths through it. One more edge for
+    An edge has its `relation`, any `time`, and the `probability` of the paths through it. One more edge for
     each answer is `predicted`. Nodes have a `role`: subject, answer (with `rank` and `probability`) or via.
     """
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(condition=prediction.condition, record=prediction.record.words)
@@ -31,13 +33,14 @@ def prediction_graph(dataset: Dataset, prediction: Prediction) -> "nx.MultiDiGra
     def add(edge: Edge, probability: float, predicted: bool) -> None:
         fact = edge.fact
         ends, relation, time = (names[fact.subject], names[fact.object]), fact.relation, dataset.label(fact.time)
-        key = f"{'predicted ' * predicted}{dataset.relations[relation]} {time}"
+        dated = {"time": time} if dataset.clock else {}
+        key = " ".join(map(str, [*["predicted"] * predicted, dataset.relations[relation], *dated.values()]))
         probability += graph.get_edge_data(*ends, key, default={}).get("probability", 0)
-        about = {"relation": dataset.relations[relation], "time": time, "probability": probability}
+        about = {"relation": dataset.relations[relation], **dated, "probability": probability}
         graph.add_edge(*ends, key, predicted=predicted, **about)
 
     for answer in prediction.answers:
-        add(Edge(query.subject, query.relation, answer.entity, query.time), answer.probability, True)
+        add(Edge(query.subject, query.relation, answer.entity, query.time), answer.probability, not answer.in_graph)
         for path in answer.paths:
             for edge in {edge.fact: edge for edge in path.edges}.values():
                 add(edge, path.probability, False)
@@ -50,6 +53,10 @@ def prediction_graph(dataset: Dataset, prediction: Prediction) -> "nx.MultiDiGra
 
 def entity_stop(dataset: Dataset, entity: int) -> Stop:
     return Stop(dataset.entities[entity], {"entity": entity})
+
+
+def answer_caption(answer: Answer) -> str:
+    return "in the graph" if answer.in_graph else percent(answer.probability) + " ✓" * answer.recorded
 
 
 def edge_hop(dataset: Dataset, edge: Edge) -> Hop:
@@ -66,31 +73,37 @@ def prediction_picture(
     widest = max((path.probability for answer, _ in shown for path in answer.paths[:1]), default=0) or 1
 
     def end(answer: Answer) -> Stop:
-        caption = percent(answer.probability) + " ✓" * answer.recorded
-        return replace(entity_stop(dataset, answer.entity), caption=caption, lit=answer is focus.answer)
+        return replace(entity_stop(dataset, answer.entity), caption=answer_caption(answer), lit=answer is focus.answer)
 
     def lane(answer: Answer, number: int) -> Lane:
         path, pick = answer.paths[number - 1], {"answer": answer.entity, "path": number}
         hops, lit = path_hops(dataset, query.subject, answer, number, focus), focus.lights(answer, path)
-        confidence = path.rule and (f"rule {path.rule.confidence:.2f}" if path.rule.body_support else "new rule")
+        backing = None
+        if path.rule:
+            confidence = f"rule {path.rule.confidence:.2f}" if path.rule.body_support else "new rule"
+            backing = Stop(confidence, pick | {"rule": 1}, "The confidence of this path's rule")
+        elif path.alike:
+            backing = Stop(f"{len(path.alike)} of {path.among}", pick | {"alike": 1}, "Look-alikes that bear it out")
         return Lane(
             [*hops[:-1], replace(hops[-1], to=end(answer))],
             path.probability / widest,
             Stop(percent(path.probability), pick, "The probability that this path gives"),
-            Stop(confidence, pick | {"rule": 1}, "The confidence of this path's rule") if confidence else None,
+            backing,
             pick,
             lit=lit and focus.path is not None and focus.fact is None,
             faded=not lit,
         )
 
     asked = edge_hop(dataset, Edge(query.subject, query.relation, focus.answer.entity, query.time))
-    asked = replace(asked, caption=f"predicted for {asked.caption}", to=end(focus.answer), stroke="predicted")
+    caption = f"predicted for {asked.caption}" if dataset.clock else "predicted"
     drawn = []
     for answer, numbers in shown:
-        if answer is focus.answer and answer.known:
-            drawn.append(Lane([asked], pick={"answer": answer.entity}))
+        if answer is focus.answer and answer.is_ranked:
+            predicted = replace(asked, caption=caption, to=end(answer), stroke="predicted")
+            drawn.append(Lane([predicted], pick={"answer": answer.entity}))
         nothing = Hop("no path: background only" if answer.known else "not known yet", "", end(answer), stroke="loose")
-        bare = Lane([nothing], pick={"answer": answer.entity}, faded=answer is not focus.answer)
+        only = replace(asked, to=end(answer)) if answer.in_graph else nothing
+        bare = Lane([only], pick={"answer": answer.entity}, faded=answer is not focus.answer)
         drawn += [lane(answer, number) for number in numbers] or [bare]
     return railway(entity_stop(dataset, query.subject), drawn, width)
 
@@ -98,6 +111,8 @@ def prediction_picture(
 def path_hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus: Highlight) -> list[Hop]:
     """A link or a group is drawn by one of its facts: the selected one, or else the first."""
     path = answer.paths[number - 1]
+    if path.alike:
+        return _look_alike_hops(dataset, path, {"answer": answer.entity, "path": number}, focus)
     facts = [edge.fact for edge in path.edges[:DATED_FACTS]]
     places = list(range(len(facts)))
     if path.kind != "chain":
@@ -116,6 +131,18 @@ def path_hops(dataset: Dataset, subject: int, answer: Answer, number: int, focus
         here = edge.target
     if here != answer.entity or not hops:
         hops.append(Hop("same group", "", entity_stop(dataset, answer.entity), stroke="loose"))
+    return hops
+
+
+def _look_alike_hops(dataset: Dataset, path: Reason, pick: Pick, focus: Highlight) -> list[Hop]:
+    """From the subject to the answer, by way of one look-alike: the one that has the selected fact, or the first."""
+    own = next((at for at, edge in enumerate(path.edges[1:DATED_FACTS]) if edge.fact == focus.fact), 0) // 2 * 2 + 1
+    places, turned = ((0, own, own + 1), own) if path.kind == "like_subject" else ((own + 1, own, 0), 0)
+    hops, more = [], len(path.alike) - 1
+    for place in places:
+        edge = path.edges[place].inverse if place == turned else path.edges[place]
+        hop, caption = edge_hop(dataset, edge), f"and {more:,} more alike" * (place == own + 1 and more > 0)
+        hops.append(replace(hop, caption=caption, pick=pick | {"edge": place + 1}, lit=edge.fact == focus.fact))
     return hops
 
 
@@ -150,6 +177,8 @@ def time_axis(dataset: Dataset) -> Trace:
 
 def timeline_chart(dataset: Dataset, prediction: Prediction, focus: Highlight | None = None) -> go.Figure:
     """The facts of the picture's paths by date, one row a path."""
+    if not dataset.clock:
+        raise ChronopathError(f"{dataset.name} has no dates, so its paths have no timeline.")
     focus, now = focus or Highlight.on(prediction), dataset.label(prediction.query.time)
     rows = [(answer, number) for answer, numbers in featured(prediction, focus) for number in numbers]
 

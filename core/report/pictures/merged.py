@@ -8,8 +8,8 @@ from ...graph.facts import Edge, Fact
 from ...tasks.pairs.findings import FoundPath
 from ...tasks.ranking.prediction import Answer, Prediction
 from ..highlight import Highlight
-from ..words import fact_words, path_words, percent, when
-from .explanation import path_hops
+from ..words import fact_words, path_words, when
+from .explanation import answer_caption, path_hops
 from .neighbours import context_links
 from .network import Link, Move, Network, Node, Place, spanning
 
@@ -36,7 +36,8 @@ def prediction_network(
                 walks += [moves] * (path is focus.path or (answer is focus.answer and number == 1))
     asked = Edge(query.subject, query.relation, focus.answer.entity, query.time).fact
     predicted = _in_question(dataset, asked, "Predicted")
-    links.append(replace(predicted, times=[query.time], pick={"answer": focus.answer.entity}))
+    if not focus.answer.in_graph:
+        links.append(replace(predicted, times=[query.time], pick={"answer": focus.answer.entity}))
     links += context_links(dataset, (edge.fact for edge in focus.answer.between[:]))
     places = spanning(links, query.subject, focus.answer.entity)
     nodes = {entity: Node(entity, names[entity], place=place) for entity, place in places.items()}
@@ -44,7 +45,7 @@ def prediction_network(
         nodes[answer.entity] = replace(
             nodes[answer.entity],
             role="end",
-            caption=percent(answer.probability) + " ✓" * answer.recorded,
+            caption=answer_caption(answer),
             weight=(answer.probability / likeliest) ** 0.5,
             pick={"answer": answer.entity},
             lit=answer is focus.answer,
@@ -62,7 +63,7 @@ def path_moves(dataset: Dataset, subject: int, answer: Answer, number: int, focu
         assert hop.to.pick
         there = hop.to.pick["entity"]
         if hop.pick:
-            move = _crossing(dataset, path.edges[hop.pick["edge"] - 1])
+            move = replace(_crossing(dataset, path.edges[hop.pick["edge"] - 1]), backwards=hop.backwards)
             if path.kind == "link":
                 times = sorted(edge.time for edge in path.edges[:])
                 move = replace(move, link=replace(move.link, times=times), words=path_words(dataset, path))

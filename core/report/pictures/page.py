@@ -9,7 +9,7 @@ from ...storage import JsonObject
 from ...tasks.ranking.prediction import Answer, Prediction
 from ..highlight import Highlight
 from ..tables import answers_table, paths_table, table_data
-from ..words import fact_words, question
+from ..words import fact_words, notes_of, question
 from .explanation import prediction_picture
 from .files import NETWORK_SCRIPTS, VIS_SCRIPT, asset
 from .merged import SELECTED_PATHS, path_moves, prediction_network
@@ -25,10 +25,8 @@ def explanation_page(run: Run, prediction: Prediction, focus: Highlight | None =
         "answers": [_answer(run, prediction, answer, focus) for answer in prediction.answers],
         "first": {"answer": focus.answer.entity, "path": _number(focus)},
     }
-    about = (
-        f"{run.config.model} on {dataset.name}, after snapshot {prediction.snapshot + 1}, "
-        f"under the {dataset.protocol} protocol (run {run.name})."
-    )
+    terms = f", after snapshot {prediction.snapshot + 1}, under the {dataset.protocol} protocol" * bool(dataset.clock)
+    about = f"{run.config.model} on {dataset.name}{terms} (run {run.name})."
     # The template's own braces are filled in one pass, so a name that looks like a field stays a name.
     return asset("explanation.html").format(
         question=escape(question(dataset, prediction.query)),
@@ -73,4 +71,5 @@ def _answer(run: Run, prediction: Prediction, answer: Answer, chosen: Highlight)
 
 def _notes(run: Run, prediction: Prediction) -> list[str]:
     changes = [("switched off", fact) for fact in prediction.without] + [("added", fact) for fact in prediction.added]
-    return [*prediction.notes, *(f"What if: {fact_words(run.dataset, fact)} is {change}." for change, fact in changes)]
+    what_if = [f"What if: {fact_words(run.dataset, fact)} is {change}." for change, fact in changes]
+    return notes_of(run.dataset, prediction) + what_if

@@ -24,11 +24,17 @@ _HEADING |= {"xshift": -44, "yshift": 4, "font": {"size": 15, "weight": 600}}
 
 def run_transfer(results: RankingResults, height: int = 260) -> go.Figure:
     config, table = results.run.config, results.transfer_table()
-    return transfer_chart({config.model: [table]}, results.planned_snapshots, config.protocol, height)
+    return transfer_chart(
+        {config.model: [table]}, results.planned_snapshots, config.protocol, height, results.baseline_name
+    )
 
 
 def transfer_chart(
-    lines: Mapping[str, Sequence[pd.DataFrame]], snapshots: int, protocol: str, height: int
+    lines: Mapping[str, Sequence[pd.DataFrame]],
+    snapshots: int,
+    protocol: str,
+    height: int,
+    baseline: str = "recurrency",
 ) -> go.Figure:
     """Test MRR, FWT and BWT side by side. Each line is the mean of its seeds' `transfer_table`s.
 
@@ -36,7 +42,7 @@ def transfer_chart(
     """
     longest = max((seeds[0] for seeds in lines.values()), key=len)
     grey = {"line": {"color": GREY, "dash": "dash"}, "marker": {"size": 5}, "legendrank": 2000}
-    traces = [_mean_line([longest], "recurrency", "recurrency, the baseline") | grey]
+    traces = [_mean_line([longest], "recurrency", f"{baseline}, the baseline") | grey]
     common = chart([], "", {}, {}).layout.xaxis.to_plotly_json()
     headings = []
     layout: Trace = {"margin": {"l": 44, "r": 4, "t": 30, "b": 62}, "showlegend": True}
@@ -88,7 +94,8 @@ def curve(curves: pd.DataFrame, figure: str) -> Trace:
 
 
 def snapshots_axis(snapshots: int) -> Trace:
-    return {"title": "Snapshots learned", "range": [-0.02 * snapshots, 1.02 * snapshots], "nticks": 8}
+    axis: Trace = {"title": "Snapshots learned"} if snapshots > 1 else {"title": "Training done", "tickformat": ".0%"}
+    return axis | {"range": [-0.02 * snapshots, 1.02 * snapshots], "nticks": 8}
 
 
 def curve_chart(curves: pd.DataFrame, figure: str, snapshots: int, protocol: str, height: int = 300) -> go.Figure:

@@ -53,7 +53,9 @@ class TooShort:
 
 def clock_of(dataset: Dataset) -> Clock:
     if dataset.clock is None:
-        raise ChronopathError(f"{dataset.name} has no times, so it has no outlook. Import facts with a time column.")
+        raise ChronopathError(
+            f"{dataset.name} has no times, so it has no outlook. The command `missing` lists facts that it may lack."
+        )
     return dataset.clock
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...data.dataset import Dataset
+from ...data.splits import TRAIN
 from ...evaluation.ranks import Metrics
-from ...graph.facts import Floats, Ints, Mask
+from ...graph.facts import RELATION, SUBJECT, Floats, Ints, Mask, as_edges
 from ...graph.index import MAX_TIME, Index, spans
 from ...graph.kernel import kernel
 from ...graph.view import View
@@ -83,7 +85,21 @@ def by_kind(ranks: Floats, baseline: Floats, kinds: Ints, labels: Sequence[str])
     return [part(labels[kind], np.flatnonzero(kinds == kind)) for kind in np.unique(kinds)]
 
 
-def calibration(probability: Floats, correct: Mask, bins: int = 10) -> list[Bin]:
+def hits(dataset: Dataset, snapshot: int, split: int, examples: Ints, correct: Mask) -> Floats:
+    """What each example's first answer earns [n], against its stated probability, given whether it is `correct`.
+
+    Without dates a query often lacks many answers, which share its probability. They share a hit likewise.
+    """
+    if dataset.clock:
+        return correct.astype(np.float64)
+    parts = dataset.split[: dataset.ends[snapshot]]
+    hidden = as_edges(dataset.facts[: len(parts)][(parts != TRAIN) & (parts <= split)])
+    keys, asked = (edges[:, SUBJECT] * 2 * len(dataset.relations) + edges[:, RELATION] for edges in (hidden, examples))
+    keys, answers = np.unique(keys, return_counts=True)
+    return np.asarray(correct / answers[np.searchsorted(keys, asked)])
+
+
+def calibration(probability: Floats, correct: Mask | Floats, bins: int = 10) -> list[Bin]:
     """The first answer's stated probability against how often it was right."""
     place = np.minimum((probability * bins).astype(np.int64), bins - 1)
     members = (place == number for number in np.unique(place))

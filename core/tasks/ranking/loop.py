@@ -22,8 +22,9 @@ from ...models.recurrency import Recurrency, RecurrencySettings
 from ...runs.reporter import Pace, Reporter
 from ...runs.run import ADDITION_FILE, Run
 from ...storage import JsonObject, move, save_arrays, write_atomically
+from .fact_test import fact_test
 from .ranks import ranks_file
-from .teaching import calibrate, final_exam, load_model, make_lesson, rank_answers, teach, validation_exam
+from .teaching import calibrate, final_exam, load_model, make_lesson, rank_answers, scorer, teach, validation_exam
 
 _KEPT_FACTS = 500_000
 
@@ -84,7 +85,7 @@ class SnapshotLoop:
 
     def learn(self, snapshot: int, folder: Path) -> None:
         self.reporter.log("snapshot", snapshot=snapshot)
-        self._advance("train", 0, f"Learning snapshot {snapshot + 1}")
+        self._advance("train", 0, f"Learning {self._name(snapshot)}")
         before = dict(self.pace.seconds)
         model, view = load_model(self.run, snapshot - 1, self.device), self.view(snapshot)
         cells = self._score(model, view, snapshot - 1, snapshot, folder) if snapshot else []
@@ -104,6 +105,8 @@ class SnapshotLoop:
 
         cells += self._score(model, view, snapshot, snapshot, folder)
         baseline = self._score_baseline(lesson, view, folder)
+        if not (self.dataset.clock or snapshot):
+            summary["tasks"] = self._test_facts(model, view)
         del lesson, view  # their indexes are most of the memory
         for earlier in range(0 if self.addition else snapshot):
             cells += self._score(model, self.view(earlier), snapshot, snapshot, folder)
@@ -123,7 +126,7 @@ class SnapshotLoop:
         if not len(facts := self._arrivals()):
             return None
         model = load_model(self.run, view.snapshot - 1, self.device, final=True)
-        exam = Exam(as_edges(facts), self.dataset.facts[self.dataset.rows(view.snapshot)])
+        exam = Exam(as_edges(facts), self.dataset.facts)
         return vars(Metrics.of(self._rank(model, view, exam, "Scoring the new facts").rank))
 
     def _train(self, model: Reasoner[Any], lesson: Lesson, view: View) -> None:
@@ -132,11 +135,11 @@ class SnapshotLoop:
 
         def on_progress(share: float) -> None:
             nonlocal done
-            self._advance("train", (share - done) * len(lesson.targets) / 2, f"Learning snapshot {snapshot + 1}")
+            self._advance("train", (share - done) * len(lesson.targets) / 2, f"Learning {self._name(snapshot)}")
             done = share
 
         for epoch, mrr in teach(model, replace(lesson, on_progress=on_progress), view, exam):
-            words = f"Snapshot {snapshot + 1}, {epoch.done:.0%}" + (
+            words = f"{self._name(snapshot).capitalize()}, {epoch.done:.0%}" + (
                 "" if mrr is None else f": validation MRR {mrr:.3f}"
             )
             position = snapshot + epoch.done
@@ -150,7 +153,7 @@ class SnapshotLoop:
         exam = final_exam(self.dataset, view.snapshot)
         if not exam.size:
             return []
-        ranked = self._rank(model, view, exam, f"Testing on snapshot {view.snapshot + 1}")
+        ranked = self._rank(model, view, exam, f"Testing on {self._name(view.snapshot)}")
         cell = {"trained": trained, "tested": view.snapshot}
         cell |= _store(ranked, folder / ranks_file(trained, view.snapshot))
         self.reporter.log("cell", snapshot=snapshot, **cell)
@@ -167,7 +170,7 @@ class SnapshotLoop:
         return rank_answers(model, view, exam, on_batch=on_batch, stated=model.calibration.stated_top)
 
     def _score_baseline(self, lesson: Lesson, view: View, folder: Path) -> JsonObject | None:
-        """Recurrency on the same queries, which every result is shown beside."""
+        """Recurrency on the same queries. Without dates nothing recurs, which leaves it the commonest answers."""
         exam = final_exam(self.dataset, view.snapshot)
         if not exam.size:
             return None
@@ -176,6 +179,18 @@ class SnapshotLoop:
         for _ in teach(baseline, lesson, view, validation):
             self.reporter.check_stop()
         return _store(rank_answers(baseline, view, exam), folder / ranks_file(None, view.snapshot))
+
+    def _test_facts(self, model: Reasoner[Any], view: View) -> list[JsonObject]:
+        tasks = []
+        for task in fact_test(scorer(model, view), self.dataset):
+            self._advance("evaluate", 0, "Telling true facts from false")
+            tasks.append(task._asdict())
+        return tasks
+
+    def _name(self, snapshot: int) -> str:
+        if self.dataset.clock:
+            return f"snapshot {snapshot + 1}"
+        return f"update {snapshot}" if snapshot else "the graph"
 
     def _advance(self, kind: str, facts: float, stage: str) -> None:
         self.pace.advance(kind, facts)

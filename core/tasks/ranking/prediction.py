@@ -11,6 +11,8 @@ from ...rules.rule import Rule
 from ...storage import JsonObject
 from .terms import Record
 
+LOOK_ALIKES = ("like_subject", "like_answers")
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -22,6 +24,12 @@ class Reason:
     rule: Rule | None
     ends: tuple[int, int]  # the subject and the answer
     kin: frozenset[int] = frozenset()  # for a group: the members of the subject's own
+    among: int = 0  # for look-alikes: how many could have borne the answer out
+
+    @property
+    def alike(self) -> list[int]:
+        """The look-alikes that do bear it out. Other kinds of path have none."""
+        return [edge.source for edge in self.edges[1::2]] if self.kind in LOOK_ALIKES else []
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,11 @@ class Answer:
     why_not: str | None = None  # where it has no path: the reason, in words
     between: Sequence[Edge] = ()  # then, or if asked for: its visible facts with the subject, latest first
     known: bool = True  # False if it first appears in a later snapshot; it then comes last, with probability 0
+    in_graph: bool = False  # without dates, a fact that the query sees is no candidate, and likewise comes last
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.known and not self.in_graph
 
 
 @dataclass(frozen=True)
@@ -49,10 +62,11 @@ class Prediction:
     added: tuple[Fact, ...] = ()
     condition: str = ""  # the question that the probabilities answer
     record: Record = field(default_factory=Record)  # of first answers stated as high as this query's
+    in_graph: tuple[int, ...] = ()  # without dates: the answers that the query sees, which are not predicted
 
     @property
     def terms(self) -> str:
-        return f"{self.condition} The probabilities take it as given that this happens. {self.record.words}"
+        return f"{self.condition} The probabilities take the “if” as given. {self.record.words}"
 
     def to_json(self, dataset: Dataset) -> JsonObject:
         def facts(edges: Sequence[Edge]) -> list[list[Any]]:
@@ -64,17 +78,19 @@ class Prediction:
                 "kind": reason.kind,
                 "rule": reason.rule and reason.rule.to_json(dataset.relations),
                 "facts": facts(reason.edges),
-            }
+            } | ({"count": len(reason.alike), "among": reason.among} if reason.alike else {})
 
         def answer(each: Answer) -> JsonObject:
             evidence = {"paths": list(map(path, each.paths)), "between": facts(each.between)}
-            return vars(each) | {"entity": dataset.entities[each.entity]} | evidence
+            rank = None if each.in_graph else each.rank
+            return vars(each) | {"entity": dataset.entities[each.entity], "rank": rank} | evidence
 
         given = "object" if self.query.relation % 2 else "subject"
         return {
             given: dataset.entities[self.query.subject],
             "relation": dataset.relations[self.query.relation // 2],
-            "time": dataset.label(self.query.time),
+            **({"time": dataset.label(self.query.time)} if dataset.clock else {}),
+            "in_graph": [dataset.entities[entity] for entity in self.in_graph],
             "protocol": dataset.protocol,
             "snapshot": self.snapshot + 1,
             "condition": self.condition,
@@ -85,10 +101,5 @@ class Prediction:
 
 
 def named_fact(dataset: Dataset, fact: Fact) -> list[Any]:
-    entities = dataset.entities
-    return [
-        entities[fact.subject],
-        dataset.relations[fact.relation],
-        entities[fact.object],
-        dataset.label(fact.time),
-    ]
+    names = [dataset.entities[fact.subject], dataset.relations[fact.relation], dataset.entities[fact.object]]
+    return [*names, dataset.label(fact.time)] if dataset.clock else names

@@ -28,8 +28,8 @@ def model_figures(curves: pd.DataFrame) -> list[str]:
     return sorted(own, key=lambda column: column != "reward")
 
 
-def breakdown_table(rows: Sequence[Part], kind: str) -> pd.DataFrame:
-    """One part of `breakdown`: novelty, relation or direction."""
+def breakdown_table(rows: Sequence[Part], kind: str, baseline: str) -> pd.DataFrame:
+    """One part of `breakdown`: novelty, relation or direction. `baseline` names that column."""
     return pd.DataFrame(
         {
             kind: f"asking for the {row.name}" if kind == "direction" else row.name,
@@ -37,7 +37,7 @@ def breakdown_table(rows: Sequence[Part], kind: str) -> pd.DataFrame:
             "mrr": row.mrr,
             "interval_low": row.interval[0],
             "interval_high": row.interval[1],
-            "recurrency": row.recurrency,
+            baseline: row.recurrency,
             "hits1": row.hits1,
             "hits10": row.hits10,
         }

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class RankingTask(Task):
-    no_rules = "No pattern has been followed twice by the same relation between its two ends."
+    no_rules = "No pattern has been borne out twice by the same relation between its two ends."
 
     @staticmethod
     def check(dataset: Dataset, settings: Settings) -> None:
@@ -38,5 +38,4 @@ class RankingTask(Task):
 
     def _lacks_final_model(self) -> bool:
         """A benchmark is there to be scored, so it needs none until a user adds facts to it."""
-        run = self.run
-        return bool(run.dataset.origin or run.additions()) and not run.final_file(run.learned() - 1).exists()
+        return self.run.has_own_facts() and not self.run.final_file(self.run.learned() - 1).exists()

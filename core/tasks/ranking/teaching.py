@@ -9,13 +9,14 @@ import torch
 
 from ...data.dataset import Dataset
 from ...data.splits import TEST, TRAIN, VALID
-from ...evaluation.ranks import Exam, Metrics, Ranked
-from ...graph.facts import TIME
+from ...evaluation.ranks import Exam, Metrics, Ranked, Scorer
+from ...graph.facts import TIME, Ints
 from ...graph.view import View
 from ...models.reasoner import Epoch, Lesson, Reasoner
 from ...rules.counter import RuleCounter
 from ...runs.run import Run
 from ...storage import load_arrays
+from .breakdown import hits
 
 _CALIBRATION_FACTOR, _LEAST_CALIBRATION = 4, 1000  # it is done once, so it can afford more queries than an epoch
 
@@ -49,27 +50,35 @@ def make_lesson(dataset: Dataset, snapshot: int, window: int, seed: int) -> Less
 
 
 def final_exam(dataset: Dataset, snapshot: int) -> Exam:
-    return Exam(dataset.examples(snapshot, TEST), dataset.facts[dataset.rows(snapshot)])
+    return Exam(dataset.examples(snapshot, TEST), dataset.facts[: dataset.ends[snapshot]])
 
 
 def validation_exam(dataset: Dataset, snapshot: int, size: int) -> Exam:
-    """A fixed sample. Test facts are not even in its filter."""
-    examples, rows = dataset.examples(snapshot, VALID), dataset.rows(snapshot)
-    sample = np.random.default_rng(snapshot).permutation(len(examples))[:size]
-    return Exam(examples[sample], dataset.facts[rows][dataset.split[rows] != TEST])
+    """Test facts are not even in its filter."""
+    so_far = slice(dataset.ends[snapshot])
+    return Exam(_validation_sample(dataset, snapshot, size), dataset.facts[so_far][dataset.split[so_far] != TEST])
+
+
+def _validation_sample(dataset: Dataset, snapshot: int, size: int) -> Ints:
+    examples = dataset.examples(snapshot, VALID)
+    return np.asarray(examples[np.random.default_rng(snapshot).permutation(len(examples))[:size]])
+
+
+def scorer(model: Reasoner[Any], view: View) -> Scorer:
+    model.grow(view)
+    return torch.no_grad()(partial(model.score, view))
 
 
 def rank_answers(model: Reasoner[Any], view: View, exam: Exam, **options: Any) -> Ranked:
-    model.grow(view)
-    with torch.no_grad():
-        return exam.take(partial(model.score, view), model.score_batch, **options)
+    return exam.take(scorer(model, view), model.score_batch, **options)
 
 
 def calibrate(model: Reasoner[Any], view: View, dataset: Dataset) -> None:
     """On the snapshot's validation queries. With none, the model keeps the calibration that it has."""
     size = max(_CALIBRATION_FACTOR * model.settings.validation_queries, _LEAST_CALIBRATION)
     ranked = rank_answers(model, view, validation_exam(dataset, view.snapshot, size))
-    calibration = model.calibration.learned(ranked.top_probability, ranked.top_correct)
+    right = hits(dataset, view.snapshot, VALID, _validation_sample(dataset, view.snapshot, size), ranked.top_correct)
+    calibration = model.calibration.learned(ranked.top_probability, right)
     model.validation_tally = model.tensor(calibration.tally.copy())
 
 

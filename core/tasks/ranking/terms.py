@@ -16,8 +16,11 @@ _WHEN = {"year": "in", "month": "in", "day": "on", "hour": "in the hour from", "
 
 def condition_of(dataset: Dataset, query: Query) -> str:
     """A model shares out one event among the entities. It does not say whether there will be one."""
-    assert dataset.clock
-    given, this = dataset.entities[query.subject], f"does this (“{dataset.relations[query.relation // 2]}”)"
+    given, relation = dataset.entities[query.subject], dataset.relations[query.relation // 2]
+    if not dataset.clock:
+        fact = f"… {relation} {given}" if query.relation % 2 else f"{given} {relation} …"
+        return f"If the graph lacks a fact “{fact}”, which is it? Several that it lacks share the probability."
+    this = f"does this (“{relation}”)"
     when = f"{_WHEN.get(dataset.clock.unit, 'at')} {dataset.label(query.time)}"
     return f"If someone {this} to {given} {when}, who?" if query.relation % 2 else f"If {given} {this} {when}, to whom?"
 
