@@ -171,7 +171,7 @@ class Model:
     def __getattr__(self, name: str) -> Any:
         offered = ", ".join(each for each in dir(type(self)) if not each.startswith("_"))
         wants_a_finder = name == "paths" and not self.run.config.entry.dated
-        advice = ' For `paths`, train a path finder: model="tmapath".' * wants_a_finder
+        advice = ' For paths, train a path finder: model="tmapath".' * wants_a_finder
         raise _UnsuitedError(f"A run of this kind has no {name!r}. It has: {offered}.{advice}")
 
     def scores(self) -> JsonObject:

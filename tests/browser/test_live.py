@@ -70,7 +70,7 @@ def test_transfer_moves_in_view_and_a_freeze_ends_with_its_run(tab, trained, fol
 
 
 def test_an_undated_run_fills_in_as_it_learns(tab, folder, home):
-    run = create_run(*configure(load_dataset("demo-static"), settings=QUICK_STATIC, device="cpu"), folder)
+    run = create_run(*configure(load_dataset("demo-static"), "tmapath", settings=QUICK_STATIC, device="cpu"), folder)
     home.mkdir(exist_ok=True)
     with FileLock(home / "queue.lock"):
         launch(run)

@@ -19,6 +19,7 @@ QUESTIONS = {
     "data": "What is in the data?",
     "train": "How is it learning?",
     "outlook": "What is likely to happen?",
+    "missing": "What is missing?",
     "explain": "Why this answer?",
     "paths": "How are these two connected?",
     "rules": "What has it learned?",
@@ -48,7 +49,7 @@ def runs(home, trained):
 def test_with_no_runs(screen):
     app = visit(screen)
     assert (app.title[0].value, problems(app)) == (QUESTIONS[screen], "")
-    if screen in ("start", "outlook", "explain", "paths", "rules", "compare"):
+    if screen in ("start", "outlook", "missing", "explain", "paths", "rules", "compare"):
         assert [button.label for button in app.button] == ["Train the demo"]
 
 
@@ -129,7 +130,7 @@ def test_the_form_passes_changed_settings_and_refuses_bad_ones(home, monkeypatch
 
 def test_a_static_run_learns_the_chosen_relations(monkeypatch):
     monkeypatch.setattr("core.jobs.worker.launch", (started := []).append)
-    app = visit("train", data="demo-static")
+    app = visit("train", data="demo-static", model="tmapath")
     app.multiselect[0].set_value(["raids", "thanks"])
     next(button for button in app.button if button.label == "Start training").click().run()
     assert [(run.config.model, run.config.settings["tasks"]) for run in started] == [("tmapath", "raids,thanks")]
