@@ -48,6 +48,25 @@ def with_outlook(out):
     return run
 
 
+QUICK_UNDATED = {"min_queries": 8000, "rules": 20, "candidates": 16, "dimension": 8, "validation_queries": 50}
+UNLISTED = {f"Person {n}": f"Land {n % 20 % 5}" for n in range(4)}  # the citizenships that `people` lacks
+
+
+def people(numbers=range(160)):
+    """Citizens of the land that they were born in, who play the sports of their club. No date anywhere."""
+    rows = [(f"Town {n}", "lies in", f"Land {n % 5}") for n in range(20)]
+    for n in numbers:
+        name, club = f"Person {n}", Random(n).randrange(8)
+        rows += [(name, "was born in", f"Town {n % 20}"), (name, "belongs to", f"<b>Club</b> {club}")]
+        rows += [(name, "is a citizen of", f"Land {n % 20 % 5}")] * (name not in UNLISTED)
+        rows += [(name, "plays", f"Sport {sport}") for sport in (club, club + 8)]
+    return pd.DataFrame(rows, columns=["subject", "relation", "object"])
+
+
+def without_dates(out):
+    return train(import_data(people(), Options(), "people"), None, out, settings=QUICK_UNDATED)
+
+
 QUICK_STATIC = {
     "tasks": "thanks,boycotts",
     "vector_epochs": 5,
@@ -72,7 +91,7 @@ def trained(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "shared-runs"
     folder.mkdir(exist_ok=True)
-    recipes = RECIPES | {"daily": with_outlook}  # not one of the library's runs
+    recipes = RECIPES | {"daily": with_outlook, "people": without_dates}  # not among the library's runs
 
     def run_named(name):
         with FileLock(folder / f"{name}.lock"):

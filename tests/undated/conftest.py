@@ -1,0 +1,3 @@
+from tests.pages.runs import trained
+
+__all__ = ["trained"]
