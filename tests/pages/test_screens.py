@@ -12,7 +12,7 @@ from core.jobs.request import configure
 from core.runs.library import create_run
 from core.storage import ROOT
 from pages.shared.url import script
-from tests.pages.runs import RECIPES, install
+from tests.pages.runs import DATED, RECIPES, install
 
 QUESTIONS = {
     "start": "Chronopath",
@@ -68,6 +68,17 @@ def test_every_tab(screen, run, runs):
     assert len(views) > 1
     for view in views:
         assert problems(visit(screen, **link, view=view)) == ""
+
+
+def test_a_run_without_dates_shows_none_and_says_which_screens_are_not_for_it(home, trained):
+    install(home, trained("people"))
+    for screen in ("train", "explain", "missing", "rules", "compare"):
+        for view in [tab.label for tab in visit(screen, run="people").tabs] or [""]:
+            app = visit(screen, run="people", view=view)
+            shown = " ".join(element.proto.body for element in app.get("html") if "<style>" not in element.proto.body)
+            assert (problems(app), DATED.findall(shown), list(app.date_input)) == ("", [], []), (screen, view)
+    assert "needs a run on facts that have dates" in problems(visit("outlook", run="people"))
+    assert "path finder" in problems(visit("paths", run="people"))
 
 
 @pytest.mark.parametrize(

@@ -137,11 +137,18 @@ def check_no_path(sight, predictor, prediction, answer):
         gather = model._gatherer(predictor.view(sight.time)).gather
         return answer.entity in gather(np.array([prediction.query]), np.array([-1])).candidate
 
+    def attention():
+        entity, mass = model.ends(predictor.view(sight.time), np.array([prediction.query]))
+        return mass[entity == answer.entity].sum()
+
+    back = getattr(model, "lookback", 1)  # how many times as far a first step sees
+    reach = f"{back} times " * (back > 1) + f"the walker's window of {WINDOW} steps"
     claims = {
         "ends where it began": lambda: name == sight.subject,
         "no neighbour": lambda: not between,
-        f"older than the walker's window of {WINDOW} steps": lambda: between and latest < sight.time - WINDOW,
-        "not among the 4 latest": lambda: between and len(newer) > 2 and not on_offer(),
+        f"older than {reach}": lambda: between and latest < sight.time - back * WINDOW,
+        f"not among the {4 * back} latest": lambda: between and len(newer) > 2 * back and not on_offer(),
+        "next to none gets there": lambda: attention() < 1e-4,
         "was on offer": on_offer,
         "not among the candidates": lambda: not is_candidate(),
         "took up all the links": lambda: between and is_candidate(),

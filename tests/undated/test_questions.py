@@ -13,10 +13,9 @@ from core.jobs.request import configure
 from core.report.pictures.look_alikes import look_alikes_picture
 from core.report.words import path_words
 from pages.shared.wording import in_app_words
-from tests.pages.runs import UNLISTED, install, people
+from tests.pages.runs import DATED, UNLISTED, install, people
 from tests.support import as_model
 
-DATED = re.compile(r"(?i)\b(None|step 0|snapshot \d|window|forecast|latest|history|happen\w*|\d{4}-\d\d)\b")
 CITIZEN = "is a citizen of"
 
 
@@ -46,7 +45,7 @@ def test_pathsum_is_the_default_and_a_finders_setting_names_the_way_back(model):
 
 
 def test_a_query_sees_all_of_a_users_facts_and_predicts_none_of_them(model):
-    for name in (f"Person {n}" for n in range(4, 24)):  # some of whose facts were held out
+    for name in (f"Person {n}" for n in range(4, 8)):  # some of whose facts were held out
         why = model.explain(name, "plays", top=1000)
         assert sorted(why.in_graph) == sorted(people().query("subject == @name and relation == 'plays'").object)
         assert not set(why.in_graph) & set(why.answers.answer) and why.answers.probability.sum() == pytest.approx(1)

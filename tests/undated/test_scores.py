@@ -89,10 +89,11 @@ def test_it_takes_the_path_finders_fact_test_and_stands_beside_them_on_their_tas
     assert means_table(beside)["fact_map"][1] == f"{own['plays']['fact_map']:.3f}"
 
 
-def test_the_record_of_missing_facts_is_that_of_the_list_itself(benchmark):
+def test_the_record_of_missing_facts_is_that_of_the_list_itself(benchmark, monkeypatch):
+    monkeypatch.setattr("core.tasks.ranking.missing._FIRST", 20)
     missing, dataset = Missing(Predictor(benchmark)), benchmark.dataset
     split = dict(zip(map(tuple, dataset.facts.tolist()), dataset.split.tolist(), strict=True))
-    parts = [split.get(each.fact) for each in missing.suggest(250)]
+    parts = [split.get(each.fact) for each in missing.suggest(60)]
     tested = [part for part in parts if part != VALID][: missing.trial.first]
     assert TRAIN not in parts and (len(tested), tested.count(TEST)) == missing.trial[:2]
 
@@ -102,8 +103,9 @@ def test_nobody_needs_a_second_birthplace_and_whoever_is_like_those_with_one_nee
     speaks = [(person, 1, 210 + language) for person in range(100) for language in range(1 + person % 3)]
     dataset = graph([*born, *speaks, *((300 + film, 2, 220) for film in range(50))])
     lacking, ids = gaps_in(dataset.view(0), np.full(3, 0.1)).lacking, dataset.entities.ids
-    assert lacking[ids["0"], 0] > 0.9 and lacking[ids["1"], 0] < 0.01 and lacking[ids["300"], 0] == 0
-    assert lacking[ids["3"], 2] > 0.1
+    birthplace, language = (2 * dataset.relations.ids[name] for name in "01")
+    assert lacking[ids["0"], birthplace] > 0.9 and lacking[ids["1"], birthplace] < 0.01
+    assert lacking[ids["300"], birthplace] == 0 and lacking[ids["3"], language] > 0.1
 
 
 @settings(max_examples=20)

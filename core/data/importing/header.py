@@ -107,8 +107,8 @@ def choose_sheet(sheets: Mapping[str, Sheet], wanted: str | None) -> Sheet:
     return sheets[candidates[0]] if candidates else first
 
 
-def find_table(sheet: Sheet, names: Collection[str], habit: Mapping[str, str], least: int = 2) -> Table:
-    """`names` are expected in the header, as are those of `habit`. A row needs `least` cells."""
+def find_table(sheet: Sheet, names: Collection[str], habit: Mapping[str, str], least: int = 0) -> Table:
+    """`names` are expected in the header, as are those of `habit`. A row needs `least` cells, or else two or three."""
     start, header = (0, list(map(tidy, sheet.keys))) if sheet.keys else _find_header(sheet, names, habit, least)
     if not (body := [row for row in sheet.top[start:] if row]):
         raise ChronopathError(f"{sheet.name} has no rows under its header. Export it again.")
@@ -120,13 +120,13 @@ def _find_header(sheet: Sheet, names: Collection[str], habit: Mapping[str, str],
     """The number of rows above the first fact, and the header if there is one."""
     rows = sheet.top
     begin = next((number for number, row in enumerate(rows) if row and not COMMENT.match(row[0])), 0)
-    filled = [_filled(row) for row in rows[begin:] if _filled(row) >= least]
+    filled = [_filled(row) for row in rows[begin:] if _filled(row) >= (least or 2)]
     if not filled:
         raise ChronopathError(
             f"{sheet.name} holds no table with a subject and an object in each row. "
             "Separate the cells with commas, semicolons or tabs."
         )
-    if least > 1:
+    if not least:
         least = 3 if 2 * sum(count >= 3 for count in filled) >= len(filled) else 2
     table = [number for number in range(begin, len(rows)) if _filled(rows[number]) >= least]
     width, wanted = _usual_width([rows[number] for number in table]), set(map(bare, names))

@@ -97,7 +97,7 @@ def find_layout(sheet: Sheet, options: Options, habit: Habit, coded: bool = Fals
     return Layout(table, guess.roles)
 
 
-def stated(sheet: Sheet, options: Options, habit: Habit, least: int = 2) -> tuple[Table, dict[str, int], set[str]]:
+def stated(sheet: Sheet, options: Options, habit: Habit, least: int = 0) -> tuple[Table, dict[str, int], set[str]]:
     """The table, the columns that the user or the header names, and the roles that the user has settled."""
     asked, in_file_order = _parse(options.columns)
     names = [name for name in asked.values() if not name.isdecimal() and name.lower() != NONE]
