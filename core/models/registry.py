@@ -53,6 +53,8 @@ _ENTRIES = (
     ),
     Entry("recurrency", ".recurrency:Recurrency", "The simple baseline: what happened lately happens again"),
     Entry("l-titer", ".baselines.titer:Titer", "TITer's walker, fine-tuned on each snapshot"),
+    Entry("l-mbe", ".baselines.mbe:Mbe", "MBE's walker, which knows entities by their relations and ignores time gaps"),
+    Entry("l-tgap", ".baselines.tgap:Tgap", "T-GAP's attention, which flows from the subject along dated facts"),
     Entry("l-tlogic", ".baselines.tlogic:TLogic", "Applies temporal rules, carried from snapshot to snapshot"),
     Entry("lkge", ".baselines.lkge:Lkge", "TransE with embedding transfer, reconstruction and regularisation"),
     Entry("l-tero", ".baselines.tero:Tero", "LKGE's framework around TeRo's rotations in time"),

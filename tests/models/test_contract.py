@@ -107,7 +107,7 @@ def test_paths_are_visible_facts_and_hold_no_more_than_the_probability(name, pro
                 ]
             if path.kind == "link":
                 assert {(edge.source, edge.target) for edge in path.edges} == {(query.subject, path.answer)}
-            if not name.startswith("pathsum"):  # its chains may be in either order
+            if not name.startswith(("pathsum", "l-tgap")):  # their chains may be in either order
                 assert all(later.time >= earlier.time for later, earlier in pairwise(path.edges))
     assert bool(found) == model.has_paths
 

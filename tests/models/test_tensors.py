@@ -52,7 +52,7 @@ def test_a_loop_and_its_gradients_match_the_plain_form(name, seed, size, width):
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["walker", "walker-deep", "l-titer", "pathsum"])
+@pytest.mark.parametrize("name", ["walker", "walker-deep", "l-titer", "l-mbe", "l-tgap", "pathsum"])
 def test_the_forms_that_a_gpu_runs_give_the_same_scores(name):
     dataset = random_dataset()
     model, view = fit(create(name, beam=1000, hops=2), dataset), dataset.view(1)

@@ -1,6 +1,7 @@
 """Each of the paper's equations against a small case, worked with plain loops."""
 
 from itertools import product
+from math import log
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from core.graph.clock import Clock
 from core.graph.facts import Query, as_queries
 from core.models.walker import WalkerSettings
 from core.models.walker.actions import FIRST_RELATION, WAIT, Moves
-from core.models.walker.agent import draw_actions, reinforce_objective
+from core.models.walker.agent import draw_actions, hindsight_objective, reinforce_objective
 from core.models.walker.model import Walker
 from core.models.walker.policy import Candidates, Memory, PolicyNetwork
 from core.tasks.ranking.teaching import make_lesson
@@ -92,6 +93,32 @@ def test_eq_4_and_5_weigh_each_step_by_its_discounted_advantage():
     )
 
 
+def test_hindsight_raises_every_move_that_ends_at_the_answer_and_no_other():
+    score = torch.zeros(2, 4, requires_grad=True)
+    hindsight_objective(score.softmax(dim=1), torch.tensor([[False, True, True, False], [False] * 4])).backward()
+    expected = torch.tensor([[-0.125, 0.125, 0.125, -0.125], [0.0] * 4])
+    torch.testing.assert_close(score.grad, expected, atol=1e-4, rtol=0)
+
+
+@torch.no_grad()
+@pytest.mark.parametrize(
+    ("settings", "time", "times", "reason"),
+    [
+        ({"lookback": 1}, 12, [9], "older than the walker's window"),
+        ({"lookback": 2}, 14, [9, 8], "older than 2 times the walker's window"),
+        ({"lookback": 2}, 10, [9, 8, 7, 5], "a step to it was on offer"),
+        ({"lookback": 2, "actions": 1}, 10, [9, 8], "the 2 latest that the first step"),
+    ],
+)
+def test_only_the_first_step_looks_further_back(settings, time, times, reason):
+    view, query = world().view(0), Query(0, 0, time)
+    model = walker(view, **settings)
+    (start,), *later = model.search_steps(view, query)
+    assert sorted((action.edge.time for action in start.actions if action.edge), reverse=True) == times
+    assert all(action.displacement <= 3 for beam in later for state in beam for action in state.actions)
+    assert reason in model.why_no_path(view, query, 1)
+
+
 def test_sampling_follows_the_policy():
     drawn = draw_actions(torch.tensor([[0.2, 0.0, 0.8, 0.0]]).repeat(5000, 1), torch.Generator().manual_seed(0))
     assert (drawn.bincount(minlength=4) / 5000).tolist() == [
@@ -102,15 +129,17 @@ def test_sampling_follows_the_policy():
     ]
 
 
-@pytest.mark.parametrize("pooling", ["printed", "mean"])
+@pytest.mark.parametrize("pooling", ["printed", "mean", "log"])
 def test_eq_6_to_8_pass_messages(pooling):
     view = world().view(0)
     model = walker(view, layers=2, pooling=pooling)
     edges = sorted({tuple(edge[:3]) for edge in view.edges.tolist()})
 
     def pooled(weights, message, entity):
-        sides = [[message(*e) for e in edges if e[0] == entity and e[1] % 2 == side] for side in (0, 1)]
-        parts = [sum(side, torch.zeros(4)) / (max(len(side), 1) if pooling == "mean" else 1) for side in sides]
+        counted = [edge[:3] for edge in view.edges.tolist()] if pooling == "log" else edges  # every date, or just one
+        sides = [[message(*e) for e in counted if e[0] == entity and e[1] % 2 == side] for side in (0, 1)]
+        divisor = {"printed": lambda n: 1, "mean": lambda n: n, "log": lambda n: n / log(1 + n)}[pooling]
+        parts = [sum(side, torch.zeros(4)) / divisor(max(len(side), 1)) for side in sides]
         return weights.weight[:, :4] @ parts[0] + weights.weight[:, 4:] @ parts[1]
 
     u_g = {edge: model.relations[FIRST_RELATION + edge[1]] for edge in edges}
@@ -130,17 +159,18 @@ def test_eq_6_to_8_pass_messages(pooling):
     )
 
 
-def test_a_training_fact_is_hidden_from_message_passing():
+@pytest.mark.parametrize("fact", [5, 2])  # the second has a twin on another date
+def test_a_training_fact_is_hidden_from_message_passing(fact):
     view = world().view(0)
-    model, without = walker(view), view.edited([view.edge(2 * 5).fact])
-    hidden = model.embed(view, model.context(view, view.start), torch.tensor([5]))
+    model, without = walker(view), view.edited([view.edge(2 * fact).fact])
+    hidden = model.embed(view, model.context(view, view.start), torch.tensor([fact]))
     torch.testing.assert_close(hidden.entity, model.embed(without, model.context(without, view.start)).entity)
 
 
 def test_seen_entities_inherit_their_beginnings():
     dataset = random_dataset()
     first, second = dataset.view(0), dataset.view(1)
-    model = walker(first, epochs=1, min_updates=0)
+    model = walker(first, epochs=1, min_updates=0, refresh=0)
     list(model.fit(make_lesson(dataset, 0, 3, seed=0)))
     context = model.context(first, first.start)
     expected = model.encoder.beginnings(model.relations, context, model.encoder.pool(context))
@@ -149,6 +179,22 @@ def test_seen_entities_inherit_their_beginnings():
     before = model.embed(second, model.context(second, second.start)).entity
     torch.nn.init.zeros_(model.encoder.by_type.weight)  # Eq. 6 no longer has a say
     torch.testing.assert_close(model.embed(second, model.context(second, second.start)).entity, before)
+
+    model.settings = model.settings.model_copy(update={"refresh": 0.75})  # and now it gives 0 to three quarters
+    refreshed = model.embed(second, model.context(second, second.start)).entity
+    model.settings = model.settings.model_copy(update={"refresh": 0})
+    model.inherited.data /= 4
+    torch.testing.assert_close(model.embed(second, model.context(second, second.start)).entity, refreshed)
+
+
+def test_messages_tell_a_busy_newcomer_from_a_quiet_one():
+    """A mean cannot: both have one relation, with neighbours that are alike."""
+    facts = np.array([[0, 0, 1, 0], *([2, 0, other, 0] for other in range(3, 9))])
+    split = np.zeros(len(facts), dtype=np.int8)
+    view = assemble("w", facts, "abcdefghi", "p", Clock("step"), protocol="completion", window=3, split=split).view(0)
+    for model, same in ((walker(view), False), (walker(view, pooling="mean"), True)):
+        quiet, _, busy = model.embed(view, model.context(view, view.start)).entity[:3]
+        assert torch.allclose(quiet, busy, atol=1e-6) == same
 
 
 @pytest.mark.parametrize("rule_reward", [True, False])
@@ -169,7 +215,7 @@ def test_eq_9_pays_the_confidence_on_a_hit_and_on_a_miss(rule_reward):
 @torch.no_grad()
 def test_a_wide_beam_is_the_sum_over_all_walks():
     view, query = world().view(0), Query(0, 0, 9)
-    model = walker(view, hops=2, actions=5)
+    model = walker(view, hops=2, actions=5, lookback=1)
     moves, embeddings, expected = Moves(view, CPU), model.embed(view, model.context(view, view.start)), np.zeros(4)
     for columns in product(range(6), repeat=2):
         walks, probability = model.begin(view, embeddings, torch.tensor([query])), 1.0

@@ -12,12 +12,12 @@ from ...graph.view import View
 from ..reasoner import Epoch, Lesson
 from ..tensors import add_by, lookup
 from ..walker import WalkSettings
+from ..walker.actions import GAP_ROWS, gap_rows
 from ..walker.agent import TemporalAgent
 from ..walker.encoder import Context, Embeddings
 from ..walker.search import WalkStates
 
 TiterSettings = WalkSettings
-_AGES = 64  # rows of the time encoding, finer among the recent
 _WINDOWS_ENCODED = 8
 
 
@@ -28,7 +28,7 @@ class Titer(TemporalAgent[WalkSettings]):
         self.trained = nn.Buffer(torch.zeros(0, dtype=torch.bool))
         self.frequency = nn.Parameter(torch.logspace(1, -2, settings.dimension))
         self.phase = nn.Parameter(torch.zeros(settings.dimension))
-        self._age_prior: Tensor  # [directed relations, _AGES]
+        self._age_prior: Tensor  # [directed relations, GAP_ROWS]
 
     @property
     def reach(self) -> int:
@@ -51,12 +51,11 @@ class Titer(TemporalAgent[WalkSettings]):
 
     def embed_times(self, arrival: Tensor, time: Tensor, asked: Tensor) -> tuple[Tensor, Tensor]:
         """cos(w Δt + b) of the age at the query's time, not of the gap from the last step."""
-        age = torch.linspace(0, 1, _AGES, device=self.device).square() * _WINDOWS_ENCODED
+        age = torch.linspace(0, 1, GAP_ROWS, device=self.device).square() * _WINDOWS_ENCODED
         return 0.3 * torch.cos(age[:, None] * self.frequency + self.phase), self._age_row(asked - arrival)
 
     def _age_row(self, age: Tensor) -> Tensor:
-        share = (age / (_WINDOWS_ENCODED * self.settings.window)).clamp_(0, 1)
-        return share.sqrt_().mul_(_AGES - 1).ceil_().long()
+        return gap_rows(age, _WINDOWS_ENCODED * self.settings.window)
 
     def reward(self, lesson: Lesson, examples: Tensor, walks: WalkStates, relations: Tensor) -> Tensor:
         """A hit earns more when the answer was reached at an age that is usual for the relation."""
@@ -71,8 +70,8 @@ class Titer(TemporalAgent[WalkSettings]):
         first, stop = spans(view.by_pair, subject, answer, np.full(len(time), -MAX_TIME), time - 1)
         met = stop > first
         age = time[met] - view.edges[view.by_pair.edge[stop[met] - 1], TIME]
-        cell = self.tensor(relation[met]) * _AGES + self._age_row(self.tensor(age))
-        counts = 1 / _AGES + cell.bincount(minlength=2 * view.relations * _AGES).view(-1, _AGES)
+        cell = self.tensor(relation[met]) * GAP_ROWS + self._age_row(self.tensor(age))
+        counts = 1 / GAP_ROWS + cell.bincount(minlength=2 * view.relations * GAP_ROWS).view(-1, GAP_ROWS)
         self._age_prior = counts / counts.sum(dim=1, keepdim=True)
         yield from super().fit(lesson)
 

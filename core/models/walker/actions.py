@@ -13,6 +13,12 @@ from ..tensors import lookup
 # Rows of the relation table: two special relations, then the directed ones.
 START, WAIT, FIRST_RELATION = range(3)
 NO_FACT = -2  # a self-loop's is -1
+GAP_ROWS = 64
+
+
+def gap_rows(gap: Tensor, longest: int) -> Tensor:
+    """Rows of a table of GAP_ROWS time embeddings, which short gaps share more finely."""
+    return (gap / longest).clamp_(0, 1).sqrt_().mul_(GAP_ROWS - 1).ceil_().long()
 
 
 class Actions(NamedTuple):

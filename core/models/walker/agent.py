@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
-from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +13,7 @@ from ...graph.facts import OBJECT, TIME, Ints, Mask, Query, as_queries
 from ...graph.view import View
 from ..adam import Adam
 from ..answers import Path, Scores, SearchState
-from ..links import NO_RETURN, counts_as_answer, edges_between, visible
+from ..links import NO_RETURN, edges_between, visible
 from ..reasoner import Epoch, Lesson, Reasoner
 from ..tensors import compact, lookup
 from ..threads import shared_out
@@ -22,20 +21,22 @@ from . import WalkSettings
 from .actions import FIRST_RELATION, NO_FACT, START, Moves
 from .encoder import Context, Embeddings, block_of
 from .policy import Candidates, PolicyNetwork
-from .search import BeamTrace, Decision, WalkStates, beam_paths, beam_states
+from .search import BeamTrace, Decision, WalkStates, beam_states, beams, walk_paths, walk_scores
 
 SettingsType = TypeVar("SettingsType", bound=WalkSettings)
 _SEARCH_STATES = 6400  # at once; a CPU is fastest while they fit its cache
 _GPU_FACTOR = 8
 _MIN_BATCH, _MOST_TRIES = 32, 4
 _LEAST_SPREAD = 0.02
-_FLOOR = 1e-30  # of the mass that all entities share, so that none is impossible
+_UNREACHED = 1e-4  # a chance of reaching the answer that is too slight to learn from
 
 
 class TemporalAgent(Reasoner[SettingsType]):
     """Subclasses say how entities, edges and times are embedded, and what a walk earns."""
 
     score_batch = 2048
+    lookback = 1  # the first step is offered this many times the reach and the edges of the others
+    hindsight = 0.0  # the weight of `hindsight_objective`
 
     def __init__(self, settings: SettingsType, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
@@ -59,6 +60,15 @@ class TemporalAgent(Reasoner[SettingsType]):
         """How far back one step may go."""
         return self.settings.window
 
+    def limits(self, step: int) -> tuple[int, int]:
+        """How far back a step may go, and how many edges it is offered.
+
+        The paper's self-loops at every timestamp let a walk wait its way back by T a step before it moves. A
+        `lookback` offers what that would reach as one choice.
+        """
+        factor = 1 if step else self.lookback
+        return factor * self.reach, factor * self.settings.actions
+
     def grow(self, view: View) -> None:
         self.extend("relations", FIRST_RELATION + 2 * view.relations, scale=0.3)
 
@@ -73,7 +83,8 @@ class TemporalAgent(Reasoner[SettingsType]):
         """s_0 and h_0 for queries [B, 3]."""
         subject, relation, time = queries.unbind(1)
         table, rows = self.embed_times(time[:, None], time[:, None], time[:, None])
-        entity, now = lookup(embeddings.entity, lookup(embeddings.row, subject)), lookup(table, rows[:, 0])
+        row, now = lookup(embeddings.row, subject), lookup(table, rows[:, 0])
+        entity = embeddings.asking(row, relation) if embeddings.asking else lookup(embeddings.entity, row)
         query = self.policy.read(torch.cat([entity, lookup(self.relations, relation + FIRST_RELATION), now], dim=1))
         memory = self.policy.remember(torch.cat([entity, self.relations[START].expand_as(entity), now], dim=1))
         return WalkStates(
@@ -83,7 +94,7 @@ class TemporalAgent(Reasoner[SettingsType]):
     def options(self, moves: Moves, embeddings: Embeddings, walks: WalkStates, *hidden: Tensor) -> Decision:
         """Eq. 1 and 3 for every walk. None may turn back along the fact it came by, which would explain nothing."""
         actions = moves.offered(
-            walks.entity, walks.time, walks.horizon, self.reach, self.settings.actions, walks.crossed, *hidden
+            walks.entity, walks.time, walks.horizon, *self.limits(walks.steps), walks.crossed, *hidden
         )
         met, edge = compact(actions.move, len(moves.source))
         source, target = (lookup(embeddings.row, lookup(end, met)) for end in (moves.source, moves.target))
@@ -104,7 +115,7 @@ class TemporalAgent(Reasoner[SettingsType]):
         memory = self.policy.remember(hop.candidates.chosen(place), walks.memory, parent)
         fact = lookup(moves.fact, move)
         crossed = torch.where(fact < 0, lookup(walks.crossed, parent), fact)
-        return WalkStates(entity, time, asked, horizon, crossed, lookup(walks.query, parent), memory)
+        return WalkStates(entity, time, asked, horizon, crossed, lookup(walks.query, parent), memory, walks.steps + 1)
 
     def fit(self, lesson: Lesson) -> Iterator[Epoch]:
         settings, view = self.settings, lesson.view
@@ -146,6 +157,7 @@ class TemporalAgent(Reasoner[SettingsType]):
         embeddings = self.embed(view, context, hidden)
         walks = self.begin(view, embeddings, self.tensor(as_queries(view.edges[targets])))
         rows = torch.arange(len(targets), device=self.device)
+        examples, learned = self.tensor(view.edges[targets]), torch.zeros((), device=self.device)
         taken, entropy, relations = [], [], []
         for step in range(settings.hops):
             hop = self.options(moves, embeddings, walks, hidden)
@@ -153,12 +165,14 @@ class TemporalAgent(Reasoner[SettingsType]):
             place = rows * probability.shape[1] + draw_actions(probability.detach(), generator)
             taken.append(lookup(hop.log_probability.view(-1), place))
             entropy.append(-(probability * hop.log_probability).sum(dim=1) * settings.entropy_fade**step)
+            if self.hindsight:
+                arrives = lookup(moves.target, hop.actions.move) == examples[:, OBJECT, None]
+                learned = learned + hindsight_objective(probability, arrives) * settings.entropy_fade**step
             relations.append(lookup(moves.relation, hop.actions.move.take(place)))
             walks = self.advance(moves, hop, place, last=step == settings.hops - 1)
-        examples = self.tensor(view.edges[targets])
         reward = self.reward(lesson, examples, walks, torch.stack(relations, dim=1))
         gain = reinforce_objective(torch.stack(taken, dim=1), reward, settings.discount)
-        loss = -gain - settings.entropy * torch.stack(entropy).mean()
+        loss = -gain - self.hindsight * learned - settings.entropy * torch.stack(entropy).mean()
         return loss, reward, (walks.entity == examples[:, OBJECT]).float()
 
     def search(self, view: View, embeddings: Embeddings, queries: Ints) -> Iterator[tuple[Decision, Tensor, Tensor]]:
@@ -176,7 +190,6 @@ class TemporalAgent(Reasoner[SettingsType]):
                 walks = self.advance(moves, hop, place.view(-1), last=False)
 
     def score(self, view: View, queries: Ints) -> Scores:
-        """An entity's probability is the sum over the beam's walks that end there. All share what found nobody."""
         blocks = block_of(view, queries[:, -1], self.settings.window)
         size = max(_SEARCH_STATES * (1 if self.device.type == "cpu" else _GPU_FACTOR) // self.settings.beam, 1)
         moves, owners, ends = view.derived(Moves, self.device), [], []
@@ -190,19 +203,14 @@ class TemporalAgent(Reasoner[SettingsType]):
             parts = np.array_split(members, -(-len(members) // size))
             ends += (found := shared_out(partial(beam_ends, embeddings), parts, self.device))
             owners += [np.repeat(part, entity.shape[1]) for part, (entity, _) in zip(parts, found, strict=True)]
-        owner = np.concatenate(owners)
         entity, mass = (
             torch.cat([each.view(-1) for each in column]).cpu().numpy() for column in zip(*ends, strict=True)
         )
-        mass *= counts_as_answer(view, queries, owner, entity)
-        unspent = np.maximum(1 - np.bincount(owner, mass), _FLOOR)
-        real = mass != 0
-        return Scores.from_weights(owner[real], entity[real], mass[real], unspent, np.ones(view.entities))
+        return walk_scores(view, queries, np.concatenate(owners), entity, mass)
 
     def explain(self, view: View, query: Query, answers: list[int]) -> list[Path]:
-        paths = beam_paths(view, view.derived(Moves, self.device), self._search_one(view, query))
-        ends = np.array([path.answer for path in paths], dtype=np.int64)
-        return list(compress(paths, np.isin(ends, answers) & counts_as_answer(view, np.array([query]), 0 * ends, ends)))
+        *_, beam = beams(view, view.derived(Moves, self.device), self._search_one(view, query))
+        return walk_paths(view, query, answers, beam)
 
     def why_no_path(self, view: View, query: Query, entity: int) -> str:
         if entity == query.subject:
@@ -211,11 +219,13 @@ class TemporalAgent(Reasoner[SettingsType]):
         kept = f"none of the walks that the search kept, {settings.beam} at most, ends there"
         if not len(between):
             return f"it is no neighbour, and {kept}"
-        if between[0, TIME] < query.time - self.reach:
-            return f"their facts are older than the walker's window of {{window}}, and {kept}"
-        offered = visible(view, query, view.by_source, query.subject, 0)[: settings.actions]
+        reach, most = self.limits(0)
+        if between[0, TIME] < query.time - reach:
+            times = f"{self.lookback} times " * (self.lookback > 1)
+            return f"their facts are older than {times}the walker's window of {{window}}, and {kept}"
+        offered = visible(view, query, view.by_source, query.subject, 0)[:most]
         if entity not in view.edges[offered, OBJECT]:
-            return f"their facts are not among the {settings.actions} latest that a step is offered, and {kept}"
+            return f"their facts are not among the {most} latest that the first step is offered, and {kept}"
         return f"a step to it was on offer, but {kept}"
 
     def search_steps(self, view: View, query: Query) -> list[list[SearchState]]:
@@ -242,3 +252,11 @@ def reinforce_objective(log_probability: Tensor, reward: Tensor, discount: float
     standardised = (reward - reward.mean()) / (reward.std(correction=0) + _LEAST_SPREAD)
     advantage = standardised[:, None] * discount**steps_left
     return (advantage * log_probability).sum(dim=1).mean()
+
+
+def hindsight_objective(probability: Tensor, arrives: Tensor) -> Tensor:
+    """The log of the chance that a step ends at the answer, from its moves' probabilities and outcomes [B, K].
+
+    Eq. 5 learns from the one move that was drawn, though the outcome of every move on offer is known.
+    """
+    return ((probability * arrives).sum(dim=1) + _UNREACHED).log().mean()

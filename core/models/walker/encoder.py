@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from ...graph.facts import OBJECT, RELATION, SUBJECT, TIME, Ints, Mask
 from ...graph.view import View
 from ..tensors import add_by, add_rows, lookup, plus_, times
+from . import Pooling
 from .actions import FIRST_RELATION
 
 _MOST_CONTEXT = 20_000  # facts, under forecast
@@ -22,6 +23,7 @@ class Embeddings(NamedTuple):
     entity: Tensor  # u_e [members, d]
     row: Tensor  # each entity's row of that table
     edge: Callable[[Tensor, Tensor, Tensor], Tensor]  # u_g [n, d] of rows (source, relation, target) [n]
+    asking: Callable[[Tensor, Tensor], Tensor] | None = None  # u_eq [B, d] of (row, relation) [B], if it is not u_e
 
 
 def block_of(view: View, times: Ints, window: int) -> Ints:
@@ -64,25 +66,30 @@ class Context:
         edges_ = tensor(row[source]), tensor(relation + FIRST_RELATION), tensor(row[target])
         return cls(tensor(members), tensor(row), *edges_, tensor(repeats), tensor(of_edge), 2 * first, view.same_time)
 
-    def presence(self, hidden: Tensor | None) -> Tensor:
-        """1 for each edge [n], or 0 if only the `hidden` facts support it."""
+    def support(self, hidden: Tensor | None) -> Tensor:
+        """How many facts stand behind each edge [n], less the `hidden` ones."""
         if hidden is None or not self.same_time:  # under forecast the context ends before its block's facts
-            return torch.ones_like(self.repeats, dtype=torch.float32)
+            return self.repeats.float()
         # A fact from before the snapshot, such as one that came late, is not among these edges: it marks place 0.
         places = (torch.cat([2 * hidden, 2 * hidden + 1]) - self.first_edge + 1).clamp(min=0)
         is_hidden = self.of_edge.new_zeros(1 + len(self.of_edge)).index_fill_(0, places, 1)[1:]
-        return (self.repeats > add_by(is_hidden, self.of_edge, len(self.repeats))).float()
+        return (self.repeats - add_by(is_hidden, self.of_edge, len(self.repeats))).float()
 
 
 class Pool:
-    """Gathers a message for each edge into [members, 2d]: from outgoing edges, then from incoming ones."""
+    """Gathers a message for each edge into [members, 2d]: from outgoing edges, then from incoming ones.
 
-    def __init__(self, context: Context, hidden: Tensor | None, mean: bool) -> None:
+    A plain sum saturates tanh at hubs, and a mean cannot tell a hub from a stranger. `log` lies between them.
+    """
+
+    def __init__(self, context: Context, hidden: Tensor | None, pooling: Pooling) -> None:
         self.slot = 2 * context.source + (context.relation - FIRST_RELATION) % 2
-        self.weight, self.members = context.presence(hidden), len(context.members)
+        support, self.members = context.support(hidden), len(context.members)
+        self.weight = support if pooling == "log" else support.clamp(max=1)
         self.degree = add_by(self.weight, self.slot, 2 * self.members)
-        if mean:
-            self.weight = self.weight / lookup(self.degree.clamp(min=1), self.slot)
+        if pooling != "printed":
+            count = self.degree.clamp(min=1)
+            self.weight = self.weight / lookup(count / count.log1p() if pooling == "log" else count, self.slot)
 
     def __call__(self, table: Tensor, rows: Tensor | None = None) -> Tensor:
         """The messages are `rows` [n] of a table [m, d], or else the table itself."""
@@ -105,15 +112,15 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, dimension: int, layers: int, printed: bool) -> None:
+    def __init__(self, dimension: int, layers: int, pooling: Pooling) -> None:
         super().__init__()
-        self.printed = printed
+        self.pooling = pooling
         self.by_type = nn.Linear(2 * dimension, dimension, bias=False)  # [W_out, W_in] of Eq. 6
         self.layers = [Layer(dimension) for _ in range(layers)]
         self.layer = nn.ModuleList(self.layers)
 
     def pool(self, context: Context, hidden: Tensor | None = None) -> Pool:
-        return Pool(context, hidden, mean=not self.printed)
+        return Pool(context, hidden, self.pooling)
 
     def beginnings(self, relations: Tensor, context: Context, pool: Pool) -> Tensor:
         """Eq. 6: u^b [members, d], from the types of each entity's edges."""
@@ -135,7 +142,7 @@ class Encoder(nn.Module):
             for layer, (left, right) in zip(self.layers, ends, strict=False):
                 own = lookup(by_relation, relation) if edge is None else layer.by_edge(edge)
                 update = plus_(plus_(own, left, source), right, target).sigmoid_()
-                if self.printed:
+                if self.pooling == "printed":
                     edge = update
                 else:
                     edge = (lookup(centred, relation) if edge is None else edge - 0.5).add_(update)

@@ -12,12 +12,11 @@ from ...rules.rule import NO_STEP
 from ..reasoner import Epoch, Lesson
 from ..tensors import lookup
 from . import WalkerSettings
-from .actions import FIRST_RELATION
+from .actions import FIRST_RELATION, GAP_ROWS, gap_rows
 from .agent import TemporalAgent
 from .encoder import Context, Embeddings, Encoder, block_of
 from .search import WalkStates
 
-_GAP_ROWS = 64
 _MOST_TIME_ROWS = 100_000
 _NEVER = 10**9
 
@@ -25,7 +24,8 @@ _NEVER = 10**9
 class Walker(TemporalAgent[WalkerSettings]):
     def __init__(self, settings: WalkerSettings, device: torch.device, seed: int) -> None:
         super().__init__(settings, device, seed)
-        self.encoder = Encoder(settings.dimension, settings.layers, printed=settings.pooling == "printed")
+        self.lookback, self.hindsight = settings.lookback, settings.hindsight
+        self.encoder = Encoder(settings.dimension, settings.layers, settings.pooling)
         self.times = nn.Parameter(torch.zeros(0, settings.dimension))  # τ
         self.inherited = nn.Parameter(torch.zeros(0, settings.dimension))  # u^b of the entities seen
         self.first_seen = nn.Buffer(torch.zeros(0, dtype=torch.int64))  # the snapshot that gave each its row
@@ -36,7 +36,7 @@ class Walker(TemporalAgent[WalkerSettings]):
         self.extend("inherited", view.entities, scale=0.0 if self.settings.message_passing else 0.3)
         self.extend("first_seen", view.entities, mean=_NEVER)
         if self.settings.displacement:
-            self.extend("times", min(self.settings.window + 1, _GAP_ROWS), scale=0.1)
+            self.extend("times", min(self.lookback * self.reach + 1, GAP_ROWS), scale=0.1)
         elif len(view.facts):
             if not len(self.times):
                 self.calendar.copy_(self.tensor(np.array([view.facts[0, TIME], view.step])))
@@ -49,13 +49,14 @@ class Walker(TemporalAgent[WalkerSettings]):
         return self.first_seen[: view.entities].cpu().numpy() < view.snapshot
 
     def embed(self, view: View, context: Context, hidden: Tensor | None = None) -> Embeddings:
-        """Entities seen in earlier snapshots inherit u^b; new ones take it from Eq. 6."""
+        """Entities seen in earlier snapshots inherit u^b, all but a share to `refresh`. Eq. 6 gives the rest."""
         inherited = lookup(self.inherited, context.members)
         if not self.settings.message_passing:
             return Embeddings(inherited, context.row, lambda source, relation, target: lookup(self.relations, relation))
         pool = self.encoder.pool(context, hidden)
         seen = lookup(self.first_seen, context.members)[:, None] < view.snapshot
-        beginnings = torch.where(seen, inherited, self.encoder.beginnings(self.relations, context, pool))
+        fresh = self.encoder.beginnings(self.relations, context, pool)
+        beginnings = torch.where(seen, inherited.detach().lerp(fresh, self.settings.refresh), fresh)
         embeddings: Embeddings = self.encoder(beginnings, self.relations, context, pool)
         return embeddings
 
@@ -63,10 +64,10 @@ class Walker(TemporalAgent[WalkerSettings]):
         """τ of the displacement t_m - t'. A long window shares rows, more finely among short gaps."""
         if not self.settings.displacement:
             rows = (arrival - self.calendar[0]) // self.calendar[1]
-        elif self.settings.window < _GAP_ROWS:
+        elif self.lookback * self.reach < GAP_ROWS:
             rows = time - arrival
         else:
-            rows = ((time - arrival).clamp_(min=0) / self.settings.window).sqrt_().mul_(_GAP_ROWS - 1).ceil_().long()
+            rows = gap_rows(time - arrival, self.lookback * self.reach)
         return self.times, rows.clamp_(0, len(self.times) - 1)
 
     def reward(self, lesson: Lesson, examples: Tensor, walks: WalkStates, relations: Tensor) -> Tensor:
