@@ -25,7 +25,10 @@ from core.models.walker.model import Walker
 from core.runs.run import Run
 from core.tasks.ranking.teaching import final_exam, load_model, make_lesson, rank_answers
 
-SIZES: dict[str, dict[str, Any]] = {"at TITer's sizes": {"dimension": 100, "actions": 50}, "by default": {}}
+SIZES: dict[str, dict[str, Any]] = {
+    "at TITer's sizes": {"dimension": 100, "actions": 50, "lookback": 1, "beam": 100},
+    "by default": {},
+}
 SEARCHED = 3000
 
 
