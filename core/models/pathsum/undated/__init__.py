@@ -12,6 +12,7 @@ class UndatedPathSumSettings(ReasonerSettings):
         "thorough": {"rules": 200, "candidates": 128, "dimension": 64, "epochs": 4, "max_queries": 2_000_000}
     }
 
+    window: ClassVar[int] = 0  # type: ignore[misc]  # without dates it is no setting
     rules: int = Field(100, ge=0, le=1000, description="Chains of up to five hops tried for each relation")
     effort: int = Field(4000, ge=1, description="The best rules are kept, until they reach this many entities a query")
     reads: int = Field(512, ge=64, le=8192, description="The most edges read for one step of a chain, or one trait")

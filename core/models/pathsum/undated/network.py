@@ -73,17 +73,25 @@ class EvidenceNetwork(nn.Module):
         there, back = evidence.item_there, evidence.item_back
         strength = torch.stack([there.sqrt(), there * there, (there * back).sqrt()])
         pooled = [
-            add_rows(channels, evidence.item_source, each, evidence.item_slot, places * KINDS)
+            add_rows(channels, evidence.item_source, each, evidence.item_slot, places * KINDS).view(places, -1)
             for channels, each in zip(trust.unbind(dim=1), strength, strict=True)
         ]
         features = evidence.features.flatten(0, 1)
-        seen = torch.cat([*((each.view(places, -1) / _FAINT + 1).log() / 4 for each in pooled), features], dim=1)
-        best = self.of_best(seen.detach().view(size, present.shape[1], -1).amax(dim=1))
+        seen = [*((each + _FAINT).log_() for each in pooled), features]
+        scales = (0.25,) * _STRENGTHS + (1.0,)
 
+        # A candidate is measured against the query's others.
+        by_query = [each.detach().view(*present.shape, -1) for each in seen]
+        mean = [each.mean(dim=1) * scale for each, scale in zip(by_query, scales, strict=True)]
+        most = [each.amax(dim=1) * scale for each, scale in zip(by_query, scales, strict=True)]
+        best = self.of_best(torch.cat(most, dim=1) - torch.cat(mean, dim=1))
         context = plus_(times(had, had_gate, owner) + self.of_context(features[:, ALONE]), shift, owner).relu_()
-        setting = plus_(self.deeper(context) + self.of_evidence(seen), deep_shift + best, owner).relu_()
+        setting = self.deeper(context)
+        for each, weight, scale in zip(seen, self.of_evidence.weight.split(KINDS * _CHANNELS, 1), scales, strict=True):
+            setting.addmm_(each, weight.T, alpha=scale)
+        setting = plus_(setting, deep_shift + best - self.of_evidence(torch.cat(mean, dim=1)), owner).relu_()
         emphasis = self.to_emphasis(setting + self.deepest(times(setting, evidence_gate, owner)).relu_())
-        sums = (pooled[0][:, 0] + pooled[1][:, 0] + pooled[2][:, 0]).view(places, KINDS)
+        sums = (pooled[0] + pooled[1] + pooled[2])[:, ::_CHANNELS]
         # Evidence can lower a candidate's background, but only its items can raise it.
         background = positive(self.to_background(context)[:, 0]) * emphasis[:, KINDS].sigmoid()
         return Weights(
