@@ -14,6 +14,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Numba compiles a callee again for each literal and integer width that it is given. This makes them all one type.
 wide = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)  # such an index needs no test for counting from the end
+single = cast(Callable[[Any], float], np.float32)
 
 
 def kernel(function: Function) -> Function:

@@ -1,4 +1,4 @@
-"""`pathsum` for a graph without dates: the same sum, of the evidence that suits it. Begin with `network.py`."""
+"""`pathsum` for a graph without dates: the same sum, of the evidence that suits it. Begin with `equation.py`."""
 
 from typing import Any, ClassVar
 
@@ -9,7 +9,8 @@ from ...settings import ReasonerSettings
 
 class UndatedPathSumSettings(ReasonerSettings):
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "thorough": {"rules": 200, "candidates": 128, "dimension": 64, "epochs": 4, "max_queries": 2_000_000}
+        "thorough": {"rules": 200, "effort": 7000, "candidates": 96, "dimension": 64, "epochs": 2.5}
+        | {"max_queries": 2_000_000}
     }
 
     window: ClassVar[int] = 0  # type: ignore[misc]  # without dates it is no setting
@@ -22,9 +23,9 @@ class UndatedPathSumSettings(ReasonerSettings):
     dimension: int = Field(32, ge=2, le=1024, description="The size of the hidden layers")
     epochs: float = Field(1.0, gt=0, description="Passes over the facts")
     min_queries: int = Field(60_000, ge=0, description="A small graph gets more passes, up to this many queries")
-    max_queries: int = Field(400_000, ge=1, description="The most for a first snapshot; later ones take an eighth")
+    max_queries: int = Field(320_000, ge=1, description="The most for a first snapshot; later ones take an eighth")
     replay: float = Field(0.5, ge=0, le=100, description="Old queries replayed for each new one")
     batch: int = Field(128, ge=1, description="Queries in one update")
-    learning_rate: float = Field(0.012, gt=0, description="AdamW's largest step size on the first snapshot")
+    learning_rate: float = Field(0.015, gt=0, description="AdamW's largest step size on the first snapshot")
     later_rate: float = Field(0.3, gt=0, description="The share of that step size used on later snapshots")
     weight_decay: float = Field(0.05, ge=0, description="AdamW's weight decay")

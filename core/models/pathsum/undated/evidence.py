@@ -6,10 +6,11 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ....graph.facts import Ints, Singles
-from ....graph.kernel import arithmetic, inlined, inner, lean, wide
+from ....graph.kernel import arithmetic, inlined, inner, lean, single, unsigned, wide
 from ....rules.rule import NO_STEP
 from . import UndatedPathSumSettings
 from .graph import ANY, Graph, Narrow, edges_of, keep_best, size_of, spaced
+from .look_alikes import like_answers, like_subject
 from .mining import LONGEST
 from .sources import (
     KINDS,
@@ -17,14 +18,14 @@ from .sources import (
     LARGEST,
     LINKED,
     NEAR,
+    ROWS,
     SOURCE_FEATURES,
+    SOURCES,
     TALLIES,
     UNMET,
     Rules,
     Workspace,
     follow_rules,
-    like_answers,
-    like_subject,
     mark_known,
     meet,
 )
@@ -84,9 +85,11 @@ class Gatherer(threading.local):
         self.work = Workspace.empty(graph, rules.body.shape[1], settings.reads)
         rows, candidates = len(self.work.met), min(settings.candidates, len(graph.first_fan) - 1)
         self.shortlist = _Shortlist(
-            *(np.zeros(shape, dtype=np.float32) for shape in ((FEATURES, rows), rows)),
-            *(np.zeros(shape, dtype=np.int32) for shape in (rows, candidates)),
-            np.zeros(candidates, dtype=np.float32),
+            features=np.zeros((FEATURES, rows), dtype=np.float32),
+            score=np.zeros(rows, dtype=np.float32),
+            slot=np.zeros(rows, dtype=np.int32),
+            best=np.zeros(candidates, dtype=np.int32),
+            best_score=np.zeros(candidates, dtype=np.float32),
         )
 
     def gather(self, queries: Ints, formula: Singles, probe: Ints | None = None) -> Found:
@@ -190,13 +193,13 @@ def _meet_the_rest(graph: Graph, work: Workspace, subject: int, relation: int) -
     for edge in range(first, first + size):
         if work.row[graph.target[edge]] > UNMET:
             work.tally[work.row[graph.target[edge]] - 1, LINKED] = 1
-    return wide(work.count[2])
+    return wide(work.used[ROWS])
 
 
 @inlined
 def _rough_log(value: float) -> float:
     """A quarter of log₂, read off the bits. It is straight between powers of two, and many times faster."""
-    return np.float32(np.float32(value).view(np.int32)) * np.float32(2.0**-25) - np.float32(127 / 4)
+    return single(np.float32(value).view(np.int32)) * single(2.0**-25) - single(127 / 4)
 
 
 @arithmetic
@@ -205,8 +208,8 @@ def _choose(
 ) -> None:
     """Score every entity met, and put the best rows in `shortlist.best`."""
     features, score = shortlist.features, shortlist.score
-    for row in range(np.uint64(rows)):
-        entity, strongest = wide(work.met[row]), np.float32(0)
+    for row in range(unsigned(rows)):
+        entity, strongest = wide(work.met[row]), single(0)
         for column in range(TALLIES):
             features[column, row] = work.tally[row, column]
         for kind in range(KINDS):
@@ -218,9 +221,9 @@ def _choose(
         score[row], shortlist.slot[row] = 0, 0
     for column in range(FEATURES):
         values, coefficient = features[column], formula[column]
-        scale = np.float32(1 / _FAINT if column < DEGREE else 1 if column in (DEGREE, ANSWERS, ASKS) else 15)
-        for row in range(np.uint64(rows)):
-            values[row] = _rough_log(np.float32(1) + scale * values[row])
+        scale = single(1 / _FAINT if column < DEGREE else 1 if column in (DEGREE, ANSWERS, ASKS) else 15)
+        for row in range(unsigned(rows)):
+            values[row] = _rough_log(single(1) + scale * values[row])
             score[row] += coefficient * values[row]
     for slot in range(len(shortlist.best)):
         shortlist.best_score[slot] = -np.inf
@@ -254,10 +257,10 @@ def _draw_trials(shortlist: _Shortlist, rows: int, probe: int, features: Singles
 def _relations_had(graph: Graph, entity: int, place: int, out: Found, count: int) -> int:
     first = wide(graph.first_fan[entity])
     fans = spaced(first, graph.first_fan[entity + 1] - first, wide(_RELATIONS_READ))
-    scale = np.float32(1 / np.sqrt(len(fans)))
+    scale = single(1 / np.sqrt(len(fans)))
     for fan in fans:
         out.has_place[count], out.has_relation[count] = place, graph.relation[fan]
-        out.has_weight[count] = scale * (1 + _rough_log(np.float32(size_of(graph, fan))))
+        out.has_weight[count] = scale * (1 + _rough_log(single(size_of(graph, fan))))
         count += 1
     return count
 
@@ -268,10 +271,10 @@ def _items(
 ) -> tuple[int, int]:
     """Keep the items that lead to candidates, and their sources."""
     start, place = 0, query * out.candidate.shape[1] - 1
-    for source in range(work.count[0]):
+    for source in range(work.used[SOURCES]):
         kind, what, before = work.source[source, 0], work.source[source, 1], items
-        for item in range(np.uint64(start), np.uint64(work.source[source, 3])):
-            slot = shortlist.slot[np.uint64(work.item_row[item])]
+        for item in range(unsigned(start), unsigned(work.source[source, 3])):
+            slot = shortlist.slot[unsigned(work.item_row[item])]
             if slot:
                 out.item_source[items], out.item_slot[items] = sources, KINDS * (place + slot) + kind
                 out.item_there[items], out.item_back[items] = work.item_share[item, 0], work.item_share[item, 1]

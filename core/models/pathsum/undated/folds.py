@@ -6,8 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ....graph.facts import OBJECT, RELATION, SUBJECT, Floats, Ints, as_edges
+from ...reasoner import Lesson
+from ..training import queries_wanted
+from . import UndatedPathSumSettings
 
 FOLDS = 12
+_LEAST_REPLAYED = 2000  # facts, so that a few new ones do not make every step
+_INDEXED = 2_000_000  # facts times passes. Each pass indexes the graph, so a large one gets few, however wanted a fact
 _SIGNIFICANT = 4.0  # standard deviations
 _KEPT = 0.25  # of the training that a relation would get, however few validation facts it has
 
@@ -25,6 +30,12 @@ class Questions(NamedTuple):
         edges = edges[np.lexsort((edges[:, SUBJECT], edges[:, RELATION]))]
         first = np.flatnonzero(np.diff(edges[:, :OBJECT], axis=0, prepend=-1).any(axis=1))
         return cls(edges[first][:, [SUBJECT, RELATION, -1]], np.append(first, len(edges)), edges[:, OBJECT].copy())
+
+
+class Round(NamedTuple):
+    fold: int
+    hidden: Ints  # the facts of it that are taken out
+    questions: Questions
 
 
 def likeness(facts: Ints, expected: Ints) -> Floats:
@@ -46,11 +57,17 @@ def _ratio(kind: Ints, wanted: Ints, weight: Floats) -> Floats:
     return np.asarray((seen / np.maximum(due, 1))[kind] if differs and seen[kind].any() else np.ones(len(kind)))
 
 
-def rounds(fold: Ints, times: Floats, random: np.random.Generator) -> Iterator[tuple[int, Ints]]:
-    """Folds with the facts to take out of them, so that each fact [n] is asked about so many `times` on average."""
-    passes = int(np.ceil(times.max()))
+def rounds(lesson: Lesson, settings: UndatedPathSumSettings, weight: Floats, fold: Ints) -> Iterator[Round]:
+    """The whole of training, for facts [n] of this `weight` and `fold`."""
+    facts, random = lesson.view.facts, lesson.random
+    new, old = (np.bincount(each // 2, minlength=len(facts)) / 2 for each in (lesson.targets, lesson.earlier_targets))
+    new = new * weight if new @ weight else new
+    wanted = queries_wanted(settings, lesson, 2 * int(np.count_nonzero(new))) / 2
+    replayed = max(settings.replay * wanted, _LEAST_REPLAYED) if settings.replay else 0
+    times = new * wanted / new.sum() + np.minimum(old * weight * replayed / max(float(old @ weight), 1), 1)
+    passes = int(np.ceil(min(times.max(), max(_INDEXED / len(facts), 2 * times.mean()))))
     for _ in range(passes):
-        drawn = random.random(len(times)) < times / passes
+        drawn = random.random(len(facts)) < times / passes
         for each in random.permutation(FOLDS).tolist():
             if len(hidden := np.flatnonzero(drawn & (fold == each))):
-                yield each, hidden
+                yield Round(each, hidden, Questions.of(facts[hidden]))

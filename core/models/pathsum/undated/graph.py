@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask, Singles
-from ....graph.kernel import inlined, lean, wide
+from ....graph.kernel import inlined, lean, unsigned, wide
 from ....graph.view import View
 
 Narrow = NDArray[np.int32]
@@ -88,7 +88,7 @@ def keep_best(best: Narrow, scores: NDArray[np.generic], item: int, score: float
 
 @inlined
 def fan_of(graph: Graph, entity: int, relation: int) -> int:
-    word = wide(graph.directory[np.uint64(relation >> 5), np.uint64(entity)])
+    word = wide(graph.directory[unsigned(relation >> 5), unsigned(entity)])
     earlier = word & (1 << (relation & 31)) - 1  # the next four lines count its bits
     earlier -= earlier >> 1 & 0x55555555
     earlier = (earlier & 0x33333333) + (earlier >> 2 & 0x33333333)
@@ -100,7 +100,7 @@ def fan_of(graph: Graph, entity: int, relation: int) -> int:
 
 @inlined
 def size_of(graph: Graph, fan: int) -> int:
-    return wide(graph.start[np.uint64(fan + 1)] - graph.start[np.uint64(fan)])
+    return wide(graph.start[unsigned(fan + 1)] - graph.start[unsigned(fan)])
 
 
 @inlined
@@ -110,7 +110,7 @@ def edges_of(graph: Graph, entity: int, relation: int) -> tuple[int, int]:
         first = wide(graph.start[graph.first_fan[entity]])
         return first, wide(graph.start[graph.first_fan[entity + 1]]) - first
     fan = fan_of(graph, entity, relation)
-    return wide(graph.start[np.uint64(fan)]), size_of(graph, fan)
+    return wide(graph.start[unsigned(fan)]), size_of(graph, fan)
 
 
 @inlined
@@ -118,3 +118,8 @@ def spaced(first: int, size: int, reads: int) -> range:
     """At most `reads` of `size` edges, evenly spread. This is what bounds the work at a hub."""
     stride = 1 if size <= reads else (size + reads - 1) // reads
     return range(first + (stride >> 1), first + size, stride)
+
+
+def targets(graph: Graph, entity: int, relation: int) -> Ints:
+    first, size = edges_of(graph, entity, relation)
+    return graph.target[first : first + size].astype(np.int64)

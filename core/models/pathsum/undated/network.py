@@ -1,4 +1,4 @@
-"""P(o | s, r) = (background(o) + Σ weight(evidence that leads to o)) / Z, and the network that gives the weights.
+"""The network that gives each item of evidence its positive weight.
 
 weight(item) = strength(item) · trust(its source) · emphasis(its candidate and kind). The emphasis sees all of a
 candidate's evidence, so it can tell rules that repeat one another from rules that agree.
@@ -9,14 +9,17 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from ....graph.facts import Ints, Singles
+from ....rules.rule import NO_STEP
 from ...tensors import add_rows, lookup, plus_, times
 from ..network import positive
 from .evidence import ALONE, FEATURES, Evidence
+from .graph import ANY
 from .mining import LONGEST
-from .sources import KINDS, SOURCE_FEATURES
+from .sources import KINDS, NEAR, RELIABILITY, SOURCE_FEATURES
 
 TOKENS = LONGEST + 2  # rows of `seen` for each relation: as each hop of a chain, and as each kind of trait
-_STRENGTHS, _CHANNELS = 3, 4
+_STRENGTHS, _CHANNELS = 2, 4
 _POOLED = KINDS * _STRENGTHS * _CHANNELS
 _FAINT = 1e-3
 
@@ -25,8 +28,13 @@ class Weights(NamedTuple):
     background: Tensor  # [B, C]
     kinds: Tensor  # [B, C, KINDS], the sums of the items' weights
     remainder: Tensor  # [B], shared by the entities that are no candidate
-    strength: Tensor  # [strengths, items]
+    strength: Tensor  # [items, strengths]
     trust: Tensor  # [sources, strengths]
+
+    @property
+    def total(self) -> Tensor:
+        """The numerator [B, C]."""
+        return self.background + self.kinds.sum(dim=2)
 
 
 class EvidenceNetwork(nn.Module):
@@ -58,10 +66,14 @@ class EvidenceNetwork(nn.Module):
         """The shortlist's coefficients [B, FEATURES]."""
         return self.formula.weight + lookup(self.own_formula, relation)
 
+    def coefficients(self, relation: Ints) -> Singles:
+        """Those, as they are now, for gathering."""
+        return self.formulas(torch.tensor(relation, device=self.asked.device)).detach().cpu().numpy()
+
     def forward(self, evidence: Evidence[Tensor]) -> Weights:
         relation, present = evidence.relation, evidence.candidate >= 0
         size, places = len(relation), present.numel()
-        owner = torch.arange(size, device=relation.device).repeat_interleave(present.shape[1])
+        owner = torch.arange(places, device=relation.device) // present.shape[1]
         had = add_rows(self.had, evidence.has_relation, evidence.has_weight, evidence.has_place, places + size)
         had, subject_had = had.split([places, size])
         query = (lookup(self.asked, relation) + subject_had + self.of_subject(evidence.subject.log1p() / 3)).relu()
@@ -70,35 +82,29 @@ class EvidenceNetwork(nn.Module):
         source_gate, had_gate, evidence_gate = (1 + gates + lookup(self.gates, relation)).chunk(3, dim=1)
 
         trust = self._trust(evidence, source_gate, source_shift)
-        there, back = evidence.item_there, evidence.item_back
-        strength = torch.stack([there.sqrt(), there * there, (there * back).sqrt()])
-        pooled = [
+        strength = torch.stack([evidence.item_there, evidence.item_there * evidence.item_back]).sqrt_()
+        one_way, both_ways = (
             add_rows(channels, evidence.item_source, each, evidence.item_slot, places * KINDS).view(places, -1)
             for channels, each in zip(trust.unbind(dim=1), strength, strict=True)
-        ]
+        )
         features = evidence.features.flatten(0, 1)
-        seen = [*((each + _FAINT).log_() for each in pooled), features]
-        scales = (0.25,) * _STRENGTHS + (1.0,)
+        seen = torch.cat([(one_way + _FAINT).log() / 4, (both_ways + _FAINT).log() / 4, features], dim=1)
+        by_query = seen.detach().view(*present.shape, -1)  # a candidate is measured against the query's others
+        mean = by_query.mean(dim=1)
+        best = self.of_best(by_query.amax(dim=1) - mean)
 
-        # A candidate is measured against the query's others.
-        by_query = [each.detach().view(*present.shape, -1) for each in seen]
-        mean = [each.mean(dim=1) * scale for each, scale in zip(by_query, scales, strict=True)]
-        most = [each.amax(dim=1) * scale for each, scale in zip(by_query, scales, strict=True)]
-        best = self.of_best(torch.cat(most, dim=1) - torch.cat(mean, dim=1))
         context = plus_(times(had, had_gate, owner) + self.of_context(features[:, ALONE]), shift, owner).relu_()
-        setting = self.deeper(context)
-        for each, weight, scale in zip(seen, self.of_evidence.weight.split(KINDS * _CHANNELS, 1), scales, strict=True):
-            setting.addmm_(each, weight.T, alpha=scale)
-        setting = plus_(setting, deep_shift + best - self.of_evidence(torch.cat(mean, dim=1)), owner).relu_()
+        setting = self.deeper(context).addmm_(seen, self.of_evidence.weight.T)
+        setting = plus_(setting, deep_shift + best - self.of_evidence(mean), owner).relu_()
         emphasis = self.to_emphasis(setting + self.deepest(times(setting, evidence_gate, owner)).relu_())
-        sums = (pooled[0] + pooled[1] + pooled[2])[:, ::_CHANNELS]
+        sums = (one_way + both_ways)[:, ::_CHANNELS]
         # Evidence can lower a candidate's background, but only its items can raise it.
         background = positive(self.to_background(context)[:, 0]) * emphasis[:, KINDS].sigmoid()
         return Weights(
             background=background.view_as(present) * present,
             kinds=(positive(emphasis[:, :KINDS]) * sums).view(*present.shape, KINDS),
             remainder=positive(self.to_remainder((query + best).relu())[:, 0] + 3),
-            strength=strength,
+            strength=strength.T,
             trust=trust[:, :, 0],
         )
 
@@ -106,11 +112,11 @@ class EvidenceNetwork(nn.Module):
         """[sources, strengths, channels]. Channel 0 weighs the items; all describe their candidate."""
         kind, steps, query = evidence.source_kind, evidence.source_steps, evidence.source_query
         hop = torch.arange(LONGEST, device=kind.device)
-        token = (steps + 2) * TOKENS + hop + ((kind >= 2) * (kind + LONGEST - 2))[:, None]
-        number = torch.arange(len(kind), device=kind.device).repeat_interleave(LONGEST)
-        seen = add_rows(self.seen, token.view(-1), (steps != -1).float().view(-1), number, len(kind))
+        token = (steps - ANY) * TOKENS + hop + ((kind > NEAR) * (kind - NEAR + LONGEST - 1))[:, None]
+        number = torch.arange(steps.numel(), device=kind.device) // LONGEST
+        seen = add_rows(self.seen, token.view(-1), (steps != NO_STEP).float().view(-1), number, len(kind))
         figures = nn.functional.pad((evidence.source_features + _FAINT).log() / 3, (0, 1), value=1.0)
-        by_kind = (nn.functional.one_hot(kind, KINDS)[:, :, None] * figures[:, None]).flatten(1)
+        by_kind = ((kind[:, None] == hop[:KINDS])[:, :, None] * figures[:, None]).flatten(1)
         hidden = plus_(times(seen, gate, query) + self.of_source(by_kind), shift, query).relu_()
-        logit = self.to_trust(hidden) + evidence.source_features[:, :1].log()
+        logit: Tensor = self.to_trust(hidden) + evidence.source_features[:, RELIABILITY, None].log()
         return logit.clamp(-20, 10).exp().view(-1, _STRENGTHS, _CHANNELS)

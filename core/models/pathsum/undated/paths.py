@@ -4,21 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....graph.facts import Edge, Edges, Floats, Ints, Query
+from ....graph.facts import Edge, Edges, Ints, Query
 from ....rules.rule import NO_STEP
 from ...answers import Path
-from .evidence import Found, Gatherer
-from .graph import ANY, Graph, edges_of
+from .equation import Weighed
+from .evidence import Gatherer
+from .graph import ANY, Graph, edges_of, targets
 from .sources import KINDS, LIKE_SUBJECT, NEAR, step
 
 _SHOWN = (4, 1, 3, 3)  # of each kind's items for one candidate
 
 
-def weighed_paths(
-    gatherer: Gatherer, query: Query, answers: list[int], found: Found, kinds: Floats, claim: Floats
-) -> Iterator[Path]:
-    """A kind's probability [C, KINDS] goes to a candidate's strongest items, in proportion to their `claim` [items]."""
-    graph = gatherer.graph
+def weighed_paths(gatherer: Gatherer, query: Query, answers: list[int], weighed: Weighed) -> Iterator[Path]:
+    """The strongest few items of a kind share its whole weight, in proportion to their own."""
+    graph, found, weights = gatherer.graph, weighed.evidence, weighed.weights
+    kinds = weights.kinds[0].numpy() / weighed.z[0]
+    claim = (weights.strength.numpy() * weights.trust.numpy()[found.item_source]).sum(axis=1)
     for slot in np.flatnonzero(np.isin(found.candidate[0], answers)).tolist():
         answer, chains = int(found.candidate[0, slot]), dict[tuple[Edge, ...], float]()
         for kind, most in enumerate(_SHOWN):
@@ -33,11 +34,6 @@ def weighed_paths(
                     alike = _like_subject if kind == LIKE_SUBJECT else _like_answers
                     yield alike(graph, query, answer, share, int(steps[0]), int(found.source_middle[source]))
         yield from (Path(answer, share, "chain" if edges[1:] else "link", edges) for edges, share in chains.items())
-
-
-def targets(graph: Graph, entity: int, relation: int) -> Ints:
-    first, size = edges_of(graph, entity, relation)
-    return graph.target[first : first + size].astype(np.int64)
 
 
 def _chain(gatherer: Gatherer, subject: int, body: list[int], answer: int) -> tuple[Edge, ...]:

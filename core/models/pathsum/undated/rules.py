@@ -1,9 +1,9 @@
-"""Each relation's rules: mined, tried on facts that were taken out of the graph, and kept if they are worth the work."""
+"""Each relation's rules: mined, tried on facts that were taken out of the graph, and kept if worth the work."""
 
 import numpy as np
 
 from ....graph.facts import RELATION, Floats, Ints, Mask, Singles
-from ....graph.kernel import lean, wide
+from ....graph.kernel import lean, single, wide
 from ....graph.view import View
 from ....rules.rule import NO_STEP
 from ...threads import ahead, usable_threads
@@ -11,7 +11,7 @@ from . import UndatedPathSumSettings
 from .folds import FOLDS, Questions
 from .graph import ANY, Graph, graph_of, whole_graph
 from .mining import LONGEST, mine_bodies
-from .sources import KNOWN, UNMET, Rules, Workspace, follow_rules, mark_known
+from .sources import KNOWN, SOURCES, UNMET, Rules, Workspace, follow_rules, mark_known
 
 _MINED, _TRIED = 10_000, 8_000  # facts, shared among the relations
 _FEWEST = 40  # of one relation, if it has them
@@ -78,8 +78,8 @@ def _try(graph: Graph, rules: Rules, work: Workspace, questions: Questions, reco
         answers, start = questions.answers[questions.offsets[query] : questions.offsets[query + 1]], 0
         for answer in answers:
             work.mass[answer, 0] = 1 / len(answers)
-        for source in work.source[: work.count[0]]:
-            found = offered = np.float32(0)
+        for source in work.source[: work.used[SOURCES]]:
+            found = offered = single(0)
             for item in range(start, source[3]):
                 found += work.mass[work.met[work.item_row[item]], 0]
                 offered += np.sqrt(work.item_share[item, 0])

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....graph.facts import Ints, Singles
-from ....graph.kernel import inlined, inner, lean, wide
+from ....graph.kernel import inlined, inner, lean, single, unsigned, wide
 from ....rules.rule import NO_STEP
-from .graph import ANY, COMMON, Graph, Narrow, edges_of, fan_of, keep_best, size_of, spaced
+from .graph import ANY, COMMON, Graph, Narrow, edges_of
 from .mining import LONGEST
 
 CHAIN, NEAR, LIKE_SUBJECT, LIKE_ANSWERS = range(KINDS := 4)  # NEAR is a chain along any relations
@@ -19,8 +19,8 @@ SUM, LARGEST, LINKED, TALLIES = 0, KINDS, 2 * KINDS, 2 * KINDS + 1
 KNOWN, UNMET = -1, 0  # in `Workspace.row`
 
 TRAITS = 48  # of each kind of look-alike
-_MEMBERS, _PEERS, _ANSWERS = 128, 32, 24  # read of one trait, used of those, and read of the known answers
-_SOURCES, _ITEMS, _ROWS = range(3)
+ANSWERS_READ = 24  # of the known ones
+SOURCES, _ITEMS, ROWS = range(3)
 
 
 class Rules(NamedTuple):
@@ -32,7 +32,7 @@ class Workspace(NamedTuple):
     """For one query at a time."""
 
     reads: int  # the most edges for one step of a chain, or for one trait
-    count: Ints  # of sources, items and rows
+    used: Ints  # sources, items and rows
     row: Narrow  # [entities]: 1 + its column of `tally`, KNOWN for a known answer, or UNMET
     met: Narrow  # [rows], the entities
     tally: Singles  # [rows, TALLIES]
@@ -56,7 +56,7 @@ class Workspace(NamedTuple):
         rows = min(entities, sources * reads + COMMON + 1) + 1
         return cls(
             reads=reads,
-            count=np.zeros(3, dtype=np.int64),
+            used=np.zeros(3, dtype=np.int64),
             row=np.zeros(entities, dtype=np.int32),
             met=np.zeros(rows, dtype=np.int32),
             tally=np.zeros((rows, TALLIES), dtype=np.float32),
@@ -66,7 +66,7 @@ class Workspace(NamedTuple):
             width=np.ones(LONGEST + 1, dtype=np.int64),
             onward=np.zeros((reads + 1, 3), dtype=np.int64),
             votes=np.zeros(len(graph.relation), dtype=np.int32),
-            voted=np.zeros(max(_ANSWERS, 1) * TRAITS + 1, dtype=np.int32),
+            voted=np.zeros(ANSWERS_READ * TRAITS + 1, dtype=np.int32),
             best=np.zeros(TRAITS, dtype=np.int32),
             best_score=np.zeros(TRAITS, dtype=np.float32),
             source=np.zeros((sources, 4), dtype=np.int64),
@@ -79,11 +79,11 @@ class Workspace(NamedTuple):
 @inner
 def mark_known(graph: Graph, work: Workspace, subject: int, relation: int, mark: int) -> int:
     """Begin a query with KNOWN and end it with UNMET. Returns the number of its known answers."""
-    for row in range(work.count[_ROWS]):
+    for row in range(work.used[ROWS]):
         work.row[work.met[row]] = UNMET
         for column in range(TALLIES):
             work.tally[row, column] = 0
-    work.count[_SOURCES] = work.count[_ITEMS] = work.count[_ROWS] = 0
+    work.used[SOURCES] = work.used[_ITEMS] = work.used[ROWS] = 0
     first, size = edges_of(graph, subject, relation)
     for edge in range(first, first + size):
         work.row[graph.target[edge]] = mark
@@ -93,26 +93,26 @@ def mark_known(graph: Graph, work: Workspace, subject: int, relation: int, mark:
 @inlined
 def meet(work: Workspace, entity: int) -> int:
     """The row of an entity that is no known answer."""
-    rows, row = work.count[_ROWS], wide(work.row[np.uint64(entity)])
+    rows, row = work.used[ROWS], wide(work.row[unsigned(entity)])
     row += (rows + 1) * (row == UNMET)
-    work.met[np.uint64(rows)], work.row[np.uint64(entity)], work.count[_ROWS] = entity, row, max(rows, row)
-    return row - 1
+    work.met[unsigned(rows)], work.row[unsigned(entity)], work.used[ROWS] = entity, row, max(rows, row)
+    return wide(row - 1)
 
 
 @lean
 def step(graph: Graph, work: Workspace, hop: int, relation: int) -> None:
     """One step of a random walk from `front[hop]`. It never passes the subject again, and likelier places read more."""
     front, carried, reached = work.front[hop], work.carried[hop], work.front[hop + 1]
-    onward, mass, places, edges_left, unspent = work.onward, work.mass, np.uint64(0), 0, np.float32(0)
-    for place in range(np.uint64(work.width[hop])):
+    onward, mass, places, edges_left, unspent = work.onward, work.mass, unsigned(0), 0, single(0)
+    for place in range(unsigned(work.width[hop])):
         first, size = edges_of(graph, wide(front[place]), relation)
         onward[places, 0], onward[places, 1], onward[places, 2] = place, first, size
-        places, edges_left = places + np.uint64(size > 0), edges_left + size
-        unspent += carried[place, 0] * np.float32(size > 0)
-    count, left, credit = np.uint64(0), work.reads, 0.5
+        places, edges_left = places + unsigned(size > 0), edges_left + size
+        unspent += carried[place, 0] * single(size > 0)
+    count, left, credit = unsigned(0), work.reads, 0.5
     reads_per_chance = left / unspent if edges_left > left else np.inf
     for each in range(places):
-        place, edge, size = np.uint64(onward[each, 0]), onward[each, 1], onward[each, 2]
+        place, edge, size = unsigned(onward[each, 0]), onward[each, 1], onward[each, 2]
         there, back, stop, stride = carried[place, 0], carried[place, 1], edge + size, 1
         credit += min(there * reads_per_chance, left)
         reads = min(int(credit), left)
@@ -122,26 +122,26 @@ def step(graph: Graph, work: Workspace, hop: int, relation: int) -> None:
             stride = (size + reads - 1) // reads
             edge += stride >> 1
             size = (stop - edge + stride - 1) // stride
-        credit, left, there = credit - size, left - size, there / np.float32(size)
+        credit, left, there = credit - size, left - size, there / single(size)
         while edge < stop:
-            target = np.uint64(graph.target[np.uint64(edge)])
+            target = unsigned(graph.target[unsigned(edge)])
             reached[count] = target  # kept only if new; a branch here would be mispredicted
-            count += np.uint64(mass[target, 0] == 0)
+            count += unsigned(mass[target, 0] == 0)
             mass[target, 0] += there
-            mass[target, 1] += back * graph.back[np.uint64(edge)]
+            mass[target, 1] += back * graph.back[unsigned(edge)]
             edge += stride
-    work.width[hop + 1] = _settle(work, hop + 1, wide(count), wide(work.front[0, 0]), np.float32(1))
+    work.width[hop + 1] = settle(work, hop + 1, wide(count), wide(work.front[0, 0]), single(1))
 
 
 @inlined
-def _settle(work: Workspace, level: int, count: int, subject: int, scale: float) -> int:
+def settle(work: Workspace, level: int, count: int, subject: int, scale: float) -> int:
     """Move the mass of the entities in `front[level]` to `carried`, leaving out the subject. Returns their number."""
-    front, carried, kept = work.front[level], work.carried[level], np.uint64(0)
-    for place in range(np.uint64(count)):
-        entity = np.uint64(front[place])
+    front, carried, kept = work.front[level], work.carried[level], unsigned(0)
+    for place in range(unsigned(count)):
+        entity = unsigned(front[place])
         front[kept], carried[kept, 0], carried[kept, 1] = entity, scale * work.mass[entity, 0], work.mass[entity, 1]
         work.mass[entity, 0] = work.mass[entity, 1] = 0
-        kept += np.uint64(wide(entity) != subject)
+        kept += unsigned(wide(entity) != subject)
     return wide(kept)
 
 
@@ -159,111 +159,35 @@ def follow_rules(graph: Graph, rules: Rules, work: Workspace, subject: int, rela
         if hop:
             found, offered = rules.record[relation, rule, 0], rules.record[relation, rule, 1]
             kind = wide(NEAR if bodies[rule, 0] == ANY else CHAIN)
-            _offer(work, wide(hop), kind, wide(rule), wide(-1), (found + 0.1) / (offered + 5), float(found), known)
+            offer(work, wide(hop), kind, wide(rule), wide(-1), (found + 0.1) / (offered + 5), float(found), known)
 
 
 @inner
-def _offer(
+def offer(
     work: Workspace, level: int, kind: int, what: int, middle: int, reliability: float, basis: float, known: int
 ) -> None:
     """Make a source of `front[level]`, unless it leads to known answers alone."""
     front, carried = work.front[level], work.carried[level]
-    first = item = work.count[_ITEMS]
-    new = old = np.float32(0)
-    for place in range(np.uint64(work.width[level])):
-        is_known = np.float32(work.row[np.uint64(front[place])] == KNOWN)
-        old, new = old + carried[place, 0] * is_known, new + carried[place, 0] * (np.float32(1) - is_known)
+    first = item = work.used[_ITEMS]
+    new = old = single(0)
+    for place in range(unsigned(work.width[level])):
+        is_known = single(work.row[unsigned(front[place])] == KNOWN)
+        old, new = old + carried[place, 0] * is_known, new + carried[place, 0] * (single(1) - is_known)
     if not new:
         return
-    scale, trust = np.float32(1 / new if kind <= NEAR else 1), np.float32(reliability)
-    for place in range(np.uint64(work.width[level])):
-        if work.row[np.uint64(front[place])] != KNOWN:
+    scale, trust = single(1 / new if kind <= NEAR else 1), single(reliability)
+    for place in range(unsigned(work.width[level])):
+        if work.row[unsigned(front[place])] != KNOWN:
             row, share = meet(work, wide(front[place])), carried[place, 0] * scale
-            at, tally = np.uint64(item), work.tally[np.uint64(row)]
+            at, tally = unsigned(item), work.tally[unsigned(row)]
             work.item_row[at], work.item_share[at, 0], work.item_share[at, 1] = row, share, carried[place, 1]
             strength = trust * (np.sqrt(share) if kind <= NEAR else share)
-            tally[np.uint64(SUM + kind)] += strength if kind <= NEAR else strength * strength
-            tally[np.uint64(LARGEST + kind)] = max(tally[np.uint64(LARGEST + kind)], strength)
+            tally[unsigned(SUM + kind)] += strength if kind <= NEAR else strength * strength
+            tally[unsigned(LARGEST + kind)] = max(tally[unsigned(LARGEST + kind)], strength)
             item += 1
-    source, features = work.source[work.count[_SOURCES]], work.source_features[work.count[_SOURCES]]
+    source, features = work.source[work.used[SOURCES]], work.source_features[work.used[SOURCES]]
     source[0], source[1], source[2], source[3] = kind, what, middle, item
     features[RELIABILITY], features[BASIS], features[BREADTH], features[ARRIVED] = reliability, basis, item - first, new
     features[ON_KNOWN], features[OF_KNOWN] = old / (old + new), (work.width[level] - item + first) / max(known, 1)
-    work.count[_SOURCES] += 1
-    work.count[_ITEMS] = item
-
-
-@inlined
-def _quota(left: int, fans: int) -> int:
-    """Of an entity's edges, those of a rare relation are all read, and the others share what is left."""
-    return min(max(2 * left // (fans + 1), 1), left)
-
-
-@lean
-def like_subject(graph: Graph, work: Workspace, subject: int, relation: int, known: int) -> None:
-    """For each trait (R′, M) of the subject's: the answers of others who have it."""
-    left, front = TRAITS, work.front[1]
-    for fan in range(graph.first_fan[subject], graph.first_fan[subject + 1]):
-        if not left:
-            break
-        traits = spaced(wide(graph.start[fan]), size_of(graph, fan), _quota(left, graph.first_fan[subject + 1] - fan))
-        for trait in traits:
-            members, peers, count, unread = wide(graph.mirror[trait]), 0, 0, work.reads
-            for member in spaced(wide(graph.start[members]), size_of(graph, members), wide(_MEMBERS)):
-                first, size = edges_of(graph, wide(graph.target[member]), relation)
-                if size and graph.target[member] != subject:
-                    peers += 1
-                    for edge in spaced(first, size, min(unread, work.reads // 4)):
-                        target = np.uint64(graph.target[np.uint64(edge)])
-                        front[np.uint64(count)] = target
-                        count += work.mass[target, 0] == 0
-                        work.mass[target, 0] += 1
-                        work.mass[target, 1] += graph.back[np.uint64(edge)]
-                        unread -= 1
-                    if peers == _PEERS or unread < _PEERS:
-                        break
-            work.width[1] = _settle(work, wide(1), count, subject, np.float32(1 / (peers + 2)))
-            left -= count > 0
-            step_, middle = wide(graph.relation[fan]), wide(graph.target[trait])
-            _offer(work, wide(1), wide(LIKE_SUBJECT), step_, middle, 1.0, float(peers), known)
-
-
-@lean
-def like_answers(graph: Graph, work: Workspace, subject: int, relation: int, known: int) -> None:
-    """The traits (R′, M) that known answers have out of the ordinary, and who else has them."""
-    answers, count = spaced(edges_of(graph, subject, relation)[0], known, wide(_ANSWERS)), 0
-    for answer in answers:
-        entity, left = graph.target[answer], TRAITS
-        for fan in range(graph.first_fan[entity], graph.first_fan[entity + 1]):
-            if left:
-                quota = _quota(left, graph.first_fan[entity + 1] - fan)
-                for trait in spaced(wide(graph.start[fan]), size_of(graph, fan), quota):
-                    if graph.target[trait] != subject:
-                        work.voted[count] = trait
-                        count += work.votes[graph.mirror[trait]] == 0
-                        work.votes[graph.mirror[trait]] += 1
-                        left -= 1
-    for place in range(TRAITS):
-        work.best_score[place] = 0
-    for trait in work.voted[:count]:
-        votes, size = work.votes[graph.mirror[trait]], size_of(graph, wide(graph.mirror[trait]))
-        work.votes[graph.mirror[trait]] = 0
-        if size > votes:
-            keep_best(work.best, work.best_score, trait, np.float32(votes * np.sqrt(votes) / (size + 4)))
-    front, carried = work.front[1], work.carried[1]
-    for place in range(TRAITS):
-        if not work.best_score[place]:
-            break
-        members = wide(graph.mirror[work.best[place]])
-        count = answering = agreeing = 0
-        for member in spaced(wide(graph.start[members]), size_of(graph, members), wide(work.reads // 2)):
-            entity = front[count] = graph.target[member]
-            carried[count, 1] = graph.back[member]
-            answering += fan_of(graph, wide(entity), relation ^ 1) != len(graph.relation) - 1
-            agreeing += work.row[entity] == KNOWN
-            count += entity != subject
-        work.width[1] = count
-        for each in range(count):
-            carried[each, 0] = (agreeing + 0.1) / (answering + 2)
-        step_, middle = wide(graph.relation[members] ^ 1), wide(graph.target[work.best[place]])
-        _offer(work, wide(1), wide(LIKE_ANSWERS), step_, middle, 1.0, float(agreeing), known)
+    work.used[SOURCES] += 1
+    work.used[_ITEMS] = item
