@@ -34,4 +34,4 @@ def missing(
         held_out = " [a held-out fact]" * each.prediction.answers[0].recorded
         print(f"{each.score:.2f} {fact_words(dataset, each.fact)}{held_out}")
         print(f"     Because: {reason_words(dataset, each)}")
-        print(f"     Test facts among suggestions that scored about as high: {band_words(each.band)}")
+        print(f"     Test facts among the tested suggestions nearest in score: {band_words(each.band)}")

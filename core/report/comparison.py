@@ -104,7 +104,7 @@ def comparisons(runs: Sequence[Run]) -> list[Comparison]:
     for recipes in sorted_out.values():
         firsts = [min((each.run for each in seeds), key=lambda run: run.config.created) for seeds in recipes.values()]
         found.append(Comparison(tuple(map(_seeds, _names(firsts), recipes.values()))))
-    return [_with_guests(comparison, found) for comparison in found]
+    return sorted((_with_guests(comparison, found) for comparison in found), key=lambda each: not each.guests)
 
 
 def _with_guests(comparison: Comparison, found: Sequence[Comparison]) -> Comparison:

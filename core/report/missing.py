@@ -23,8 +23,8 @@ def trial_words(trial: Trial) -> str:
     if trial.is_this_list:
         return (
             f"The model cannot see {hidden}, which are held out for validation and for the test. Leaving the "
-            f"validation facts aside, {record}. The others are false, or true and not recorded."
-        )
+            f"validation facts aside, {record}."
+        ) + " The others are false, or true and not recorded." * (trial.confirmed < trial.first)
     return (
         f"This list is made from all your facts. In a trial, {hidden} were hidden, for validation and for the test. "
         f"Leaving the validation facts aside, {record}. The trial had many gaps to find: the more complete your "
@@ -33,7 +33,7 @@ def trial_words(trial: Trial) -> str:
 
 
 def band_words(band: Band) -> str:
-    return f"{percent(band.confirmed / band.suggestions)} of {band.suggestions:,}" if band.suggestions else "no record"
+    return f"{band.confirmed} of {band.suggestions}" if band.suggestions else "no record"
 
 
 def reason_words(dataset: Dataset, suggestion: Suggestion) -> str:
@@ -43,7 +43,7 @@ def reason_words(dataset: Dataset, suggestion: Suggestion) -> str:
 
 
 def missing_table(dataset: Dataset, suggestions: Sequence[Suggestion]) -> pd.DataFrame:
-    """`alike` suggestions of the trial scored about as high, and test facts `confirmed` some of them."""
+    """`alike` suggestions of the trial were nearest in score, and test facts `confirmed` some of them."""
     rows = [
         (
             *named_fact(dataset, each.fact),

@@ -45,8 +45,8 @@ shown = pd.DataFrame(
 )
 row = table(shown, "missing", range(len(shown)), height=400)
 hint(
-    f"Click a fact for all its evidence. {SCORE} The record is the share of test facts among the suggestions that "
-    "scored about as high in the trial." + " ✓ marks a held-out fact." * bool(found["held_out"].any())
+    f"Click a fact for all its evidence. {SCORE} The record counts the test facts among the tested suggestions "
+    "nearest in score." + " ✓ marks a held-out fact." * bool(found["held_out"].any())
 )
 downloads("missing", lambda: found)
 if row is not None:

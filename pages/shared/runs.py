@@ -24,7 +24,7 @@ _BY_DATES = {"outlook": True, "missing": False}  # these take the runs of Explai
 _NEEDS = {
     "outlook": "An outlook needs a run on facts that have dates. Without them, Missing lists what a graph may lack.",
     "missing": "It needs a pathsum run on facts without dates. For dated facts, see Outlook.",
-    "paths": "It shows how a path finder, such as tmapath, walks between two given entities. Ask that run on Explain.",
+    "paths": "It needs a path finder, such as tmapath, which is given both ends. Explain shows that run's own paths.",
     "explain": "A path finder has to be given both ends of a fact. Ask that run on Paths.",
 }
 _UNDATED_DEMOS = {"paths": "tmapath", "missing": "pathsum"}

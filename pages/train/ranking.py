@@ -52,6 +52,8 @@ def learning(run: Run) -> None:
         as_table("matrix", lambda: matrix_table(matrix, protocol), "The matrix as a table")
     elif run.config.entry.dated:
         hint("FWT and BWT compare snapshots, and this data has only one. Adding new facts makes a second.")
+    else:
+        hint("Validation can look worse than the test: it may not see test facts, so it counts those answers as wrong.")
     as_table("curves", lambda: curves, "The curves as a table")
 
 

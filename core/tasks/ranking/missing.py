@@ -20,16 +20,16 @@ from .candidates import Candidates, Search, facts_of
 from .prediction import Prediction
 from .predictor import Predictor
 
-_SEARCHING = 1  # raise it when the same model would give another list
+_SEARCHING = 2  # raise it when the same model would give another list
 _BEST, _OTHERS, _FILTERED = 1500, 1000, 200  # candidates that are looked at from both ends
 _FIRST = 100  # suggestions, whose record stands for the list
-_BANDS = np.array([0, 0.01, 0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
+_ALIKE = 50  # suggestions, whose record stands for one that scores about as high
 _UNFITTED = np.array([0, 0.5, 0.5, 0, 0])  # an intercept, and weights that take the mean of the two ends' counts
 _FEW_FACTS = 10  # held-out ones; a relation with fewer is taken to lack facts at the usual rate
 
 
 class Band(NamedTuple):
-    """Of the trial's `suggestions` that scored from `low` to `high`, how many a test fact `confirmed`."""
+    """Of the trial's `suggestions` nearest in score, from `low` to `high`, how many a test fact `confirmed`."""
 
     low: float
     high: float
@@ -69,8 +69,9 @@ class Missing:
 
     @property
     def trial(self) -> Trial:
-        split, (first, confirmed) = self.dataset.split, self._stored["first"].tolist()
-        return Trial(first, confirmed, int(np.sum(split == TEST)), float(np.mean(split != TRAIN)), not self._final)
+        tests, hidden = int(np.sum(self.dataset.split == TEST)), float(np.mean(self.dataset.split != TRAIN))
+        first = self._stored["confirmed"][: min(_FIRST, tests)]
+        return Trial(len(first), int(first.sum()), tests, hidden, not self._final)
 
     def suggest(self, top: int = 20, entity: str | None = None, relation: str | None = None) -> list[Suggestion]:
         """The likeliest first. With `entity`, only facts that have it at either end."""
@@ -90,11 +91,11 @@ class Missing:
         return [self._suggestion(Edge(*edges[row].tolist()), float(scores[row])) for row in rows]
 
     def _suggestion(self, edge: Edge, score: float) -> Suggestion:
-        band = int(_band(np.array(score)))
-        wrong, right = self._stored["tally"][band].tolist()
+        nearest = np.argsort(np.abs(np.log(self._stored["scores"] / score)), kind="stable")[:_ALIKE]
+        scores, confirmed = self._stored["scores"][nearest].tolist(), int(self._stored["confirmed"][nearest].sum())
+        band = Band(min(scores, default=score), max(scores, default=score), len(nearest), confirmed)
         prediction = self.predictor.predict(Query(edge.source, edge.relation, 0), 0, explain=[edge.target])
-        low, high = _BANDS[band : band + 2].tolist()
-        return Suggestion(edge.fact, score, Band(low, high, wrong + right, right), prediction)
+        return Suggestion(edge.fact, score, band, prediction)
 
     @cached_property
     def _stored(self) -> Arrays:
@@ -107,12 +108,10 @@ class Missing:
         tried = self._search(False).candidates(_BEST, _OTHERS)
         is_valid, is_test = map(partial(self._is_in, facts_of(tried.edges)), (VALID, TEST))
         weights = _fitted(tried.evidence, is_valid) if (self.dataset.split == VALID).any() else _UNFITTED
-        scores, confirmed = _scores(weights, tried.evidence[~is_valid]), is_test[~is_valid]
-        tally = np.zeros((len(_BANDS) - 1, 2), dtype=np.int64)
-        np.add.at(tally, (_band(scores), confirmed.astype(np.int64)), 1)
-        first = confirmed[np.argsort(-scores, kind="stable")[: min(_FIRST, np.sum(self.dataset.split == TEST))]]
+        scores = _scores(weights, tried.evidence[~is_valid])
+        order = np.argsort(-scores, kind="stable")
         listed = self._search(True).candidates(_BEST) if self._final else tried
-        return listed._asdict() | {"weights": weights, "tally": tally, "first": np.array([len(first), first.sum()])}
+        return listed._asdict() | {"weights": weights, "scores": scores[order], "confirmed": is_test[~is_valid][order]}
 
     def _new_search(self, final: bool) -> Search:
         """A benchmark may hold out some relations alone, so each has its own rate."""
@@ -138,7 +137,3 @@ def _fitted(evidence: Floats, is_valid: Mask) -> Floats:
         return float(np.log1p(odds).sum() - np.log(odds[is_valid] + 1e-12).sum() + np.square(weights - _UNFITTED).sum())
 
     return np.asarray(minimize(loss, _UNFITTED).x)
-
-
-def _band(scores: Floats) -> Ints:
-    return np.asarray(np.digitize(scores, _BANDS[1:-1]))
