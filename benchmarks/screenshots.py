@@ -3,7 +3,7 @@
     python -m benchmarks.screenshots [--home FOLDER] [NAME ...]
 
 It trains the runs that it shows, which takes a few minutes; with --home they are kept for next time.
-It needs `icews14` on disk, for Outlook and Explain.
+It needs `icews14` on disk, for Outlook and Explain, and `umls` for Missing.
 """
 
 import argparse
@@ -82,6 +82,7 @@ def take_all(home: Path, names: Collection[str]) -> None:
 
     scenes: dict[str, Callable[[Tab], object]] = {
         "outlook": outlook,
+        "missing": lambda tab: tab.open("missing", run=trained(home, "umls", "pathsum")),
         "explain": visit,
         "network": lambda tab: visit(tab, view="Network"),
         "what-if": what_if,
