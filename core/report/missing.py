@@ -10,25 +10,24 @@ from ..tasks.ranking.missing import Band, Suggestion, Trial
 from ..tasks.ranking.prediction import named_fact
 from .words import counted, path_words, percent
 
-SCORE = "The score weighs how likely each end is to lack such a fact, and how likely the other end is to be the answer."
+SCORE = "The score weighs how likely each end is to lack such a fact, and the other end to be its answer."
 NONE = "There is no such fact to suggest: the graph gives no sign of lacking one."
 
 
 def trial_words(trial: Trial) -> str:
     if not trial.first:
         return "No suggestion could be checked against held-out facts, so there is no record to go by."
-    share = percent(trial.confirmed / trial.first)
-    record = f"{trial.confirmed} of the first {counted(trial.first, 'suggestion')} ({share}) were test facts"
-    hidden = f"{percent(trial.hidden)} of the facts"
+    hidden, share = f"{percent(trial.hidden)} of the facts", percent(trial.confirmed / trial.first)
+    record = (
+        f"Of the first {counted(trial.first, 'suggestion')}, skipping any validation facts, "
+        f"{trial.confirmed} ({share}) turned out to be test facts."
+    )
     if trial.is_this_list:
-        return (
-            f"The model cannot see {hidden}, which are held out for validation and for the test. Leaving the "
-            f"validation facts aside, {record}."
-        ) + " The others are false, or true and not recorded." * (trial.confirmed < trial.first)
+        others = " The others are false, or true and not recorded." * (trial.confirmed < trial.first)
+        return f"{hidden} are held out, and the model cannot see them. {record}{others}"
     return (
-        f"This list is made from all your facts. In a trial, {hidden} were hidden, for validation and for the test. "
-        f"Leaving the validation facts aside, {record}. The trial had many gaps to find: the more complete your "
-        "graph, the fewer of these are right."
+        f"This list is made from all your facts. In a trial, {hidden} were held out. {record} "
+        "The trial had many gaps to find: the more complete your graph, the fewer of these are right."
     )
 
 

@@ -106,7 +106,9 @@ def _look_alike_words(dataset: Dataset, path: Reason) -> str:
     if path.kind == "like_subject":
         others = f"{counted(path.among, 'other')} like {names[subject]} in this"
         answered = f"with an answer for “{dataset.relations[asked // 2]}”"
-        return f"{trait}. Of the {others}, {answered}, {count:,} {'have' if count > 1 else 'has'} {names[answer]}{example}"
+        return (
+            f"{trait}. Of the {others}, {answered}, {count:,} {'have' if count > 1 else 'has'} {names[answer]}{example}"
+        )
     known = f"{counted(path.among, 'known answer')} to “{directed(dataset, names[subject], asked, '…')}”"
     return f"{trait}. Of the {known}, {count:,} {'are' if count > 1 else 'is'} like {names[answer]} in this{example}"
 

@@ -46,7 +46,9 @@ shown = pd.DataFrame(
 row = table(shown, "missing", range(len(shown)), height=400)
 hint(
     f"Click a fact for all its evidence. {SCORE} The record counts the test facts among the tested suggestions "
-    "nearest in score." + " ✓ marks a held-out fact." * bool(found["held_out"].any())
+    "nearest in score. In a large graph, naming an entity or a relation searches deeper."
+    + " ✓ marks a held-out fact."
+    * bool(found["held_out"].any())
 )
 downloads("missing", lambda: found)
 if row is not None:

@@ -128,10 +128,7 @@ def test_what_is_missing_is_what_was_left_out(model):
     assert (own.object, own.score) == ("Land 2", pytest.approx(table.set_index("subject").score["Person 2"]))
     assert set(model.missing(relation="plays", top=3).relation) == {"plays"}
     record = table.attrs["record"]
-    assert (
-        record["confirmed"] > 0.6 * record["first"]
-        and f"{record['confirmed']} of the first {record['first']}" in record["words"]
-    )
+    assert record["confirmed"] > 0.6 * record["first"] and f"facts, {record['confirmed']} (" in record["words"]
 
 
 def test_an_update_adds_facts_and_entities_and_can_be_undone(trained, home):

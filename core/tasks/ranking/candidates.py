@@ -10,7 +10,7 @@ from ...graph.view import View
 from .gaps import gaps_in
 from .probabilities import BATCH, probabilities
 
-_QUERIES, _FILTERED_QUERIES = 10_000, 1_500  # the most that one search asks
+_QUERIES, _FILTERED_QUERIES = 7_000, 1_500  # the most that one search asks
 _PILOT = 0.25  # the share of them that finds out which relations have sure answers
 _KEPT = 20_000  # answers to one batch of queries
 _LEAST = 1e-6  # stands for zero, before a logarithm

@@ -20,10 +20,10 @@ from .candidates import Candidates, Search, facts_of
 from .prediction import Prediction
 from .predictor import Predictor
 
-_SEARCHING = 2  # raise it when the same model would give another list
-_BEST, _OTHERS, _FILTERED = 1500, 1000, 200  # candidates that are looked at from both ends
+_SEARCHING = 1  # raise it when the same model would give another list
+_BEST, _OTHERS, _FILTERED = 1200, 600, 200  # candidates that are looked at from both ends
 _FIRST = 100  # suggestions, whose record stands for the list
-_ALIKE = 50  # suggestions, whose record stands for one that scores about as high
+_ALIKE = 10, 50  # the fewest and most suggestions whose record stands for one that scores about as high
 _UNFITTED = np.array([0, 0.5, 0.5, 0, 0])  # an intercept, and weights that take the mean of the two ends' counts
 _FEW_FACTS = 10  # held-out ones; a relation with fewer is taken to lack facts at the usual rate
 
@@ -91,7 +91,8 @@ class Missing:
         return [self._suggestion(Edge(*edges[row].tolist()), float(scores[row])) for row in rows]
 
     def _suggestion(self, edge: Edge, score: float) -> Suggestion:
-        nearest = np.argsort(np.abs(np.log(self._stored["scores"] / score)), kind="stable")[:_ALIKE]
+        alike = np.clip(self._stored["confirmed"].sum() // 4, *_ALIKE)
+        nearest = np.argsort(np.abs(np.log(self._stored["scores"] / score)), kind="stable")[:alike]
         scores, confirmed = self._stored["scores"][nearest].tolist(), int(self._stored["confirmed"][nearest].sum())
         band = Band(min(scores, default=score), max(scores, default=score), len(nearest), confirmed)
         prediction = self.predictor.predict(Query(edge.source, edge.relation, 0), 0, explain=[edge.target])

@@ -66,7 +66,7 @@ class Prediction:
 
     @property
     def terms(self) -> str:
-        return f"{self.condition} The probabilities take the “if” as given. {self.record.words}"
+        return f"{self.condition} The “if” is taken as given. {self.record.words}"
 
     def to_json(self, dataset: Dataset) -> JsonObject:
         def facts(edges: Sequence[Edge]) -> list[list[Any]]:
