@@ -19,7 +19,7 @@ class UndatedPathSumSettings(ReasonerSettings):
     reads: int = Field(512, ge=64, le=8192, description="The most edges read for one step of a chain, or one trait")
     look_alikes: bool = Field(True, description="Weigh what entities like the subject, or like its answers, have")
     match_validation: bool = Field(True, description="Train on facts of the kinds that the validation set has")
-    candidates: int = Field(64, ge=8, le=1000, description="Entities weighed one by one for each query")
+    candidates: int = Field(48, ge=8, le=1000, description="Entities weighed one by one for each query")
     dimension: int = Field(32, ge=2, le=1024, description="The size of the hidden layers")
     epochs: float = Field(1.0, gt=0, description="Passes over the facts")
     min_queries: int = Field(60_000, ge=0, description="A small graph gets more passes, up to this many queries")

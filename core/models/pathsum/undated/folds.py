@@ -62,7 +62,8 @@ def rounds(lesson: Lesson, settings: UndatedPathSumSettings, weight: Floats, fol
     facts, random = lesson.view.facts, lesson.random
     new, old = (np.bincount(each // 2, minlength=len(facts)) / 2 for each in (lesson.targets, lesson.earlier_targets))
     new = new * weight if new @ weight else new
-    wanted = queries_wanted(settings, lesson, 2 * int(np.count_nonzero(new))) / 2
+    distinct = new.sum() * np.sqrt(np.count_nonzero(new) / (new @ new))  # fewer, where a few facts have most weight
+    wanted = queries_wanted(settings, lesson, 2 * round(distinct)) / 2
     replayed = max(settings.replay * wanted, _LEAST_REPLAYED) if settings.replay else 0
     times = new * wanted / new.sum() + np.minimum(old * weight * replayed / max(float(old @ weight), 1), 1)
     passes = int(np.ceil(min(times.max(), max(_INDEXED / len(facts), 2 * times.mean()))))

@@ -114,7 +114,7 @@ class UndatedPathSum(Reasoner[UndatedPathSumSettings]):
         found = self._weigh(self._gatherer(view), np.array([query])).evidence
         if entity in found.other_entity:
             return f"it is not among the {found.candidate.shape[1]} likeliest candidates, whose evidence is weighed"
-        return "none of the chains and look-alikes that the model followed leads there"
+        return "the model followed no chain or look-alike to it"
 
     def _weigh(self, gatherer: Gatherer, queries: Ints) -> Weighed:
         degree = np.diff(gatherer.graph.start[gatherer.graph.first_fan])

@@ -119,4 +119,6 @@ class EvidenceNetwork(nn.Module):
         by_kind = ((kind[:, None] == hop[:KINDS])[:, :, None] * figures[:, None]).flatten(1)
         hidden = plus_(times(seen, gate, query) + self.of_source(by_kind), shift, query).relu_()
         logit: Tensor = self.to_trust(hidden) + evidence.source_features[:, RELIABILITY, None].log()
-        return logit.clamp(-20, 10).exp().view(-1, _STRENGTHS, _CHANNELS)
+        # Of two chains that say the same, the shorter should be the reason.
+        brevity = (1 - (steps != NO_STEP).sum(dim=1))[:, None, None] * (hop[:_CHANNELS] == 0)
+        return (logit.view(-1, _STRENGTHS, _CHANNELS) + brevity).clamp(-20, 10).exp()
