@@ -29,7 +29,9 @@ ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "mask_invalid=true": ("tmapath", {"mask_invalid": True}),
     "deeppath": ("deeppath", {}),
     "deeppath, pretrain=false": ("deeppath", {"pretrain": False}),
-    **{model: (model, {}) for model in ("pra", "random-walker", "breadth-first")},
+    "deeppath, states=transd": ("deeppath", {"states": "transd"}),
+    "attnpath, force=true": ("attnpath", {"force": True}),
+    **{model: (model, {}) for model in ("attnpath", "divine", "pra", "random-walker", "breadth-first")},
     **{model: (model, {}) for model in ("static-transe", "transh", "transr", "transd")},
 }
 COLUMNS = {"success_rate": "Success", "valid_steps": "Valid", "fact_map": "MAP", "link_mrr": "MRR"}

@@ -29,9 +29,10 @@ def paths(
     if json:
         print_json(findings.to_json(explorer.dataset))
         return
-    from ..report.findings import found_table, supporting_rules, verdict
+    from ..report.findings import found_table, parts_words, supporting_rules, verdict
 
-    print(verdict(explorer.dataset, findings), *findings.notes, sep="\n")
+    parts = (f"{part}. {reason}" for part, reason in parts_words(explorer.dataset, findings).items())
+    print(verdict(explorer.dataset, findings), *parts, *findings.notes, sep="\n")
     arrivals = f"{findings.arrivals} of {findings.walks} walks arrived." * bool(findings.walks)
     for title, found in (
         (arrivals, findings.paths),

@@ -61,6 +61,8 @@ _ENTRIES = (
     Entry("transe", ".baselines.transe:TransE", "Plain fine-tuned TransE, which forgets"),
     _finder("tmapath", ".finders.tmapath:TmaPath", "Pretrained Double DQN agents that walk from one entity to another"),
     _finder("deeppath", ".finders.deeppath:DeepPath", "One agent that imitates a search, then learns by REINFORCE"),
+    _finder("divine", ".finders.divine:Divine", "DeepPath with a reward that is learned by adversarial imitation"),
+    _finder("attnpath", ".finders.attnpath:AttnPath", "DeepPath with a memory, and attention over neighbours"),
     _finder("pra", ".finders.baselines:Pra", "Path ranking: a regression on random walks along relation paths"),
     _finder("random-walker", ".finders.baselines:RandomWalker", "Follows any relation that the entity has"),
     _finder("breadth-first", ".finders.baselines:BreadthFirst", "Shortest paths: the ceiling of every walker"),

@@ -8,7 +8,7 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..tasks.pairs.findings import Findings, FoundPath, Option, Step
 from .rule_sentences import rule_words
-from .words import chain_words, directed, fact_words
+from .words import chain_words, counted, directed, fact_words
 
 _RECORDED = {
     "train": "It is a training fact.",
@@ -31,22 +31,45 @@ def paths_to_show(findings: Findings) -> list[FoundPath]:
 
 
 def verdict(dataset: Dataset, findings: Findings) -> str:
-    claim, rules = fact_words(dataset, findings.fact), supporting_rules(findings)
-    if findings.base_rate is None:
-        score = f"score {findings.support:.2f}, which only ranks it among other pairs"
-    elif rules:
-        score = (
-            f"score {findings.support:.2f}, against {findings.base_rate:.2f} with no evidence. "
-            f"It rests on the rule: {rule_words(dataset, rules[0].rule.head, rules[0].rule.body)}"
-        )
-    elif findings.support < findings.base_rate:
-        score = (
-            f"score {findings.support:.2f}, below the {findings.base_rate:.2f} of a pair with no evidence. "
-            "The only learned rules that connect the two did worse than chance in training"
+    score, base = f"score {findings.support:.2f}", findings.base_rate
+    if base is None:
+        score += ", which only ranks it among other pairs"
+    elif findings.parts:
+        score += f" by its paths and its tail together, against {base:.2f} with no evidence"
+    elif supporting_rules(findings):
+        score += f", against {base:.2f} with no evidence. {_rule_reason(dataset, findings, findings.support)}"
+    elif findings.support < base:
+        score += (
+            f", below the {base:.2f} of a pair with no evidence. {_rule_reason(dataset, findings, findings.support)}"
         )
     else:
         score = f"no learned rule supports this, so it has the score of a pair with no evidence, {findings.support:.2f}"
-    return f"{claim}: {score}. {_RECORDED[findings.recorded]}"
+    return f"{fact_words(dataset, findings.fact)}: {score}. {_RECORDED[findings.recorded]}"
+
+
+def parts_words(dataset: Dataset, findings: Findings) -> dict[str, str]:
+    """Each part of the score as a heading and its reason; none if the score is of one part."""
+    if not (parts := findings.parts):
+        return {}
+    fact = findings.fact
+    head, tail = dataset.entities[fact.subject], dataset.entities[fact.object]
+    ending = counted(parts.answers, "training fact") if parts.answers else "no training fact"
+    return {
+        f"By the paths alone: {parts.paths:.2f}": f"{_rule_reason(dataset, findings, parts.paths)}.",
+        f"By the tail alone: {parts.tail:.2f}": (
+            f"{tail} is the tail of {ending} of “{dataset.relations[fact.relation]}”. Of the relation's "
+            f"{counted(parts.other_tails, 'other tail')}, the learned vectors rate {parts.nearer_tails or 'none'} "
+            f"as a better fit for {head}. The tail's own relations count too."
+        ),
+    }
+
+
+def _rule_reason(dataset: Dataset, findings: Findings, by_paths: float) -> str:
+    if rules := supporting_rules(findings):
+        return f"It rests on the rule: {rule_words(dataset, rules[0].rule.head, rules[0].rule.body)}"
+    if by_paths < (findings.base_rate or 0):
+        return "The only learned rules that connect the two did worse than chance in training"
+    return "No learned rule supports this fact"
 
 
 def found_table(dataset: Dataset, paths: Sequence[FoundPath]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.learn import models, world
+from pages.learn import finding, models, world
 from pages.shared import url
 from pages.shared.runs import header
 
@@ -14,8 +14,22 @@ STEPS = {
     "A new entity": models.newcomer,
     "Forgetting": models.forgetting,
     "The protocol": models.protocols,
+    "No dates": finding.finding,
 }
-OF_ONE_STEP = ("snapshot", "case", "guess", "window", "walk", "head", "town", "model", "test", "protocol")
+OF_ONE_STEP = (
+    "snapshot",
+    "case",
+    "guess",
+    "window",
+    "walk",
+    "head",
+    "town",
+    "model",
+    "test",
+    "protocol",
+    "stage",
+    "move",
+)
 
 row, titles = header("How does it work?"), list(STEPS)
 step = url.choice(

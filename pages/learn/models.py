@@ -1,4 +1,4 @@
-"""The lesson's last steps, which look into runs on the demo world."""
+"""The lesson's steps that look into runs on the demo world."""
 
 from math import nan
 from typing import Any
@@ -14,7 +14,7 @@ from core.report.sameness import data_digest, run_digest
 from core.report.tables import paths_table
 from core.report.words import answer_words, question
 from core.runs.library import list_runs
-from core.runs.run import ACTIVE, Run
+from core.runs.run import Run
 from core.tasks.ranking.results import RankingResults
 from core.tasks.ranking.tables import matrix_table
 
@@ -24,8 +24,8 @@ from ..shared.opened import opened
 from ..shared.runs import screen_for, start
 from ..shared.text import hint, say
 from ..train.new_run import PROTOCOLS
-from ..train.watching import live
 from . import cases as lesson
+from .training import finished
 from .world import WIDTH, cases_of, demo, try_this
 
 
@@ -37,18 +37,8 @@ def _demo_runs(protocol: Protocol = "completion") -> list[Run]:
 
 
 def _trained(model: str, protocol: Protocol = "completion") -> Run | None:
-    """A finished run; or else its progress, or the button that starts it."""
     runs = [run for run in _demo_runs(protocol) if run.config.model == model]
-    if finished := [run for run in runs if run.status() == "finished"]:
-        return finished[0]
-    if active := [run for run in runs if run.status() in ACTIVE]:
-        live(active[0])
-    elif st.button(f"Train {model} on the demo", key=f"train {model} {protocol}", icon=":material/play_arrow:"):
-        start(demo(), model, protocol=protocol)
-        st.rerun()
-    else:
-        hint("It takes about half a minute.")
-    return None
+    return finished(runs, model, protocol, lambda: start(demo(), model, protocol=protocol))
 
 
 def newcomer(words: Any, stage: Any) -> None:

@@ -29,7 +29,7 @@ from pages.shared.text import hint, say
 OF_ONE_PAIR = ("path", "step")
 AS_SCORE = {"support": "score"}  # files keep the key; on Rules, support is a count
 MEASURES = (
-    "Confidence is counted on all facts, held-out ones too. The score is what the model gives a pair for the rule: "
+    "Confidence is counted on all facts, held-out ones too. The score is what the rule alone gives a pair: "
     "how well it told true pairs from false ones in training."
 )
 
@@ -168,6 +168,11 @@ pair_bar(source.dataset, list(dict.fromkeys([*tasks, relation])))
 findings = source.explore(source.explorer.fact(url.text("source"), relation, url.text("target")))
 say(static.verdict(source.dataset, findings), "reading")
 with st.container():
+    if parts := static.parts_words(source.dataset, findings):
+        for column, (part, reason) in zip(st.columns(2, gap="medium"), parts.items(), strict=True):
+            with column.container(gap=None):
+                say(part, "title")
+                hint(reason)
     for note in findings.notes:
         say(note, "note")
 if findings.walks:

@@ -45,6 +45,11 @@ def test_each_step_has_something_to_try(tab, demo):
     expect(same_day).to_contain_text("✓")
     page.get_by_test_id("stRadio").get_by_text("forecast").click()
     expect(same_day).to_contain_text("✗")
+    go_on()
+    expect(reading).to_contain_text("Untrained, ")
+    page.get_by_test_id("stRadio").get_by_text("fine-tuned").click()
+    expect(reading).to_contain_text("fine-tuned, ")
+    expect(tab.part("lesson values")).to_contain_text("Q-value")
 
 
 def test_a_window_too_narrow_for_any_move_can_be_widened_again(tab):

@@ -10,7 +10,9 @@ def test_from_a_static_run_to_its_paths_choices_and_rules(tab, trained):
     expect(tab.part("agents")).to_contain_text("Phase 2, thanks")
 
     tab.button("See why it answers").click()
-    expect(page.locator(".reading").first).to_contain_text("Where X sends grain to Y, expect that Y thanks X")
+    expect(page.locator(".reading").first).to_contain_text("by its paths and its tail together")
+    expect(page.get_by_text("It rests on the rule")).to_contain_text("Where X sends grain to Y, expect that Y thanks X")
+    expect(page.get_by_text("By the tail alone")).to_be_visible()
     asked, nodes = tab.settle().parameters, tab.nodes("found")
     assert [node["title"] for node in nodes if node["group"] in ("start", "end")] == [asked["source"], asked["target"]]
     tab.click_node("found", "lane 1 label 0")

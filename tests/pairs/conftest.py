@@ -16,4 +16,4 @@ def learned_run(world, tmp_path_factory):
     settings = {"tasks": "goal", "dimension": 32, "hidden": 32, "vector_epochs": 5, "pretrain_epochs": 2}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CHRONOPATH_HOME", str(folder / "home"))
-        return train(world, "tmapath", folder / "run", settings=settings | {"step_limit": 10})
+        return train(world, "tmapath", folder / "run", settings=settings | {"step_limit": 10, "updates": 50})

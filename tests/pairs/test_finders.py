@@ -6,10 +6,13 @@ import torch
 
 from core.data.splits import TRAIN
 from core.models.finders import vectors
+from core.models.finders.attnpath import AttnPath
+from core.models.finders.divine import Divine
 from core.models.finders.environment import Environment
 from core.models.finders.network import QNetwork, double_dqn_target
 from core.models.finders.replay import LocalAgents
-from core.models.finders.settings import TmaPathSettings
+from core.models.finders.settings import AttnPathSettings, DivineSettings, TmaPathSettings
+from core.models.finders.walks import Walks
 from core.models.registry import MODELS
 from core.tasks.pairs.exam import PairExam
 from core.tasks.rules import listed_rules
@@ -59,7 +62,9 @@ def test_each_agent_has_its_own_pairs_and_replay(world):
 def test_the_agent_learns_a_planted_three_hop_rule(learned_run):
     figures = results(learned_run)
     assert figures["success_rate"] > 0.6 > 0.1 > figures["chance"]["success_rate"]
-    assert min(figures["fact_map"], figures["link_mrr"]) > 0.95
+    assert min(figures["fact_map"], figures["fact_map_paths"], figures["link_mrr"]) > 0.95
+    assert figures["fact_map"] == figures["fact_map_both"]
+    assert figures["training_success"] > 0.6
     assert list(figures["fact_map_by_rounds"]) == ["1", "10", "20", "50"]
     best = listed_rules(learned_run)[0].to_json(learned_run.dataset.relations)
     assert best["head"] == {"relation": "goal", "inverse": False}
@@ -144,9 +149,48 @@ def test_pra_features_are_the_chances_of_a_walk():
         assert column == pytest.approx(np.linalg.multi_dot([np.eye(25), *steps[body[body >= 0]]])[tuple(PAIRS.T)])
 
 
-def test_deeppath_learns_the_planted_rule_from_its_teacher(world):
+_TAUGHT = {"pretrain_updates": 60, "learning_rate": 0.01}
+_UNTAUGHT = {"updates": 15, "training_steps": 4, "batch_size": 256}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("deeppath", _TAUGHT),
+        ("deeppath", _TAUGHT | {"states": "transd"}),
+        ("divine", _TAUGHT),
+        ("attnpath", _UNTAUGHT),
+        ("attnpath", _UNTAUGHT | {"force": True}),
+    ],
+)
+def test_the_other_agents_learn_the_planted_rule(world, name, changes):
+    if "states" in changes and not MODELS["transd"].installed:
+        lacking("TransD states need pykeen")
     goal = world.relations.ids["goal"]
-    changes = {"pretrain_updates": 80, "vector_epochs": 5, "learning_rate": 0.01, "batch_size": 64}
-    figures = PairExam.of(world, goal).take(*fitted("deeppath", world, goal, **changes))
+    finder, task = fitted(name, world, goal, **{"vector_epochs": 5, "batch_size": 64} | changes)
+    figures = PairExam.of(world, goal).take(finder, task)
     assert figures["success_rate"] > 3 * figures["chance"]["success_rate"]
-    assert figures["fact_map"] > 0.9
+    assert figures["fact_map"] == figures["fact_map_paths"] > 0.9
+
+
+def test_attnpath_is_trained_on_the_odds_that_it_walked_by():
+    task, visited, target = task_of(random_graph()), torch.tensor([[1, 2, 3], [4, 2, 3]]), torch.tensor([9, 9])
+    network = AttnPath(AttnPathSettings(), CPU, 0).build(task, torch.randn(25, 8))
+    policy, both = network.policy(2), torch.arange(2)
+    for step in range(3):
+        walked = policy(visited[:, step], target, both)
+        assert torch.allclose(walked, network.along(visited, target, both, torch.full((2,), step)), atol=1e-5)
+    assert not torch.allclose(*walked)  # it remembers where it came from
+
+
+def test_divine_learns_to_reward_paths_like_its_demonstrations():
+    def walks(action):
+        return Walks(np.tile([0, 1], (20, 1)), np.full((20, 1), action), np.ones((20, 1), bool), np.ones(20, bool))
+
+    agent, random = Divine(DivineSettings(hidden=16, learning_rate=0.02), CPU, 0), np.random.default_rng(0)
+    agent.shared = {"relations": np.eye(2, 4, dtype=np.float32)}
+    for shown, other in ((0, 2), (2, 0)):
+        rewards = agent.rewarder(walks(shown), random)
+        for _ in range(40):
+            rewards(walks(other))
+        assert rewards(walks(shown)).min() > rewards(walks(other)).max() + 0.1

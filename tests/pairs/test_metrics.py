@@ -9,9 +9,9 @@ from core.data.splits import TEST, VALID
 from core.errors import ChronopathError
 from core.evaluation.pairs import average_precision, link_metrics
 from core.models.finders.finder import PathFinder
-from core.models.finders.searcher import confidences
 from core.models.finders.settings import FinderSettings
 from core.models.finders.task import false_pairs, pairs_of
+from core.models.finders.weighing import confidences
 from core.tasks.pairs.exam import PairExam
 from tests.pairs.graphs import CPU, random_graph, task_of
 

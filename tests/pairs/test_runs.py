@@ -11,10 +11,11 @@ from core.jobs.request import configure
 from core.jobs.worker import work
 from core.runs.library import create_run
 from core.runs.run import Run
-from core.storage import load_arrays
+from core.storage import load_arrays, save_arrays
 from core.tasks.pairs.explorer import Explorer
 from core.tasks.pairs.relations import choose_tasks
 from core.tasks.pairs.results import PairResults
+from core.tasks.pairs.stages import stages_of
 from core.tasks.registry import task_of
 from core.tasks.rules import listed_rules
 from tests.pairs.graphs import random_graph, tiny
@@ -79,7 +80,9 @@ def test_every_reported_path_exists(learned_run, tmp_path):
     for fact in explorer.examples(goal, 4):
         findings = explorer.explore(fact)
         assert (findings.recorded, findings.value_name) == ("test", "Q-value")
-        assert findings.support == findings.rules[0].weight == findings.paths[0].weight > 0.8
+        assert findings.parts.paths == findings.rules[0].weight == findings.paths[0].weight > 0.8
+        assert findings.support > max(findings.parts.tail, 0.8)
+        assert (findings.parts.answers, findings.parts.other_tails) == (0, np.sum(dataset.part(0, TRAIN)[:, 1] == goal))
         assert sum(path.walks for path in findings.paths) == findings.arrivals > 25
         for path in findings.paths + findings.rules:
             assert {edge.fact for edge in path.edges} <= walkable
@@ -121,7 +124,7 @@ def test_the_command_line_lists_paths_and_rules(learned_run):
     assert "Mean over tasks" in command("resume", learned_run.folder).stdout
 
 
-@pytest.mark.parametrize("model", ["tmapath", "deeppath", "pra", "breadth-first", "static-transe"])
+@pytest.mark.parametrize("model", ["tmapath", "divine", "attnpath", "pra", "breadth-first", "static-transe"])
 def test_a_graph_with_no_path_and_no_validation_facts_trains(tmp_path, model):
     triples, split = np.array([[0, 0, 1], [2, 0, 1], [3, 1, 4], [5, 1, 5]]), np.array([0, 2, 0, 0], dtype=np.int8)
     run = train(static_dataset("few", triples, "abcdef", "rs", split), model, tmp_path / "run", settings=tiny(model))
@@ -159,6 +162,23 @@ def test_tasks_are_found_by_any_spelling():
     assert choose_tasks(dataset, "concept:worksfor, Owns,owns") == [0, 2]
     assert choose_tasks(dataset, "buys, sells") == [1]
     assert choose_tasks(dataset, 'owns, "buys, sells"') == [2, 1]
+
+
+def test_a_run_from_before_the_judge_scores_by_its_surest_rule(learned_run, tmp_path):
+    run = Run(shutil.copytree(learned_run.folder, tmp_path / "copy"))
+    (file,) = run.snapshot_folder(0).glob("task-*")
+    learned = {name: array.copy() for name, array in load_arrays(file).items() if name != "judge"}
+    save_arrays(file, learned | {"classifier": learned["classifier"][-1]})
+    explorer = Explorer(run)
+    findings = explorer.explore(explorer.examples(explorer.tasks()[0])[0])
+    assert (findings.parts, findings.support) == (None, findings.rules[0].weight)
+
+
+def test_each_stage_of_training_adds_what_it_is_for(learned_run):
+    explorer = Explorer(learned_run)
+    untrained, pretrained, tuned = stages_of(learned_run, explorer.examples(explorer.tasks()[0])[0], 4)
+    assert pretrained.valid_steps > untrained.valid_steps + 0.2
+    assert tuned.success_rate > pretrained.success_rate + 0.2
 
 
 def test_a_damaged_summary_is_reported(learned_run, tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core.data.undated import static_dataset
 from core.models.finders.bodies import chain, connects
-from core.models.finders.environment import Environment
+from core.models.finders.environment import Environment, memoryless
 from core.models.finders.search import shortest_walks
 from core.models.finders.walks import Walks
 from core.rules.rule import NO_STEP
@@ -37,7 +37,7 @@ def test_the_next_entity_is_drawn_evenly_among_the_edges():
 
 
 def test_an_invalid_relation_costs_a_step_and_is_not_tried_twice():
-    def policy(entity, target):  # prefers the task's relation, then one that the hub lacks
+    def policy(entity, target, walker):  # prefers the task's relation, then one that the hub lacks
         return torch.tensor([90.0, 90, 0, -50, 50, -50, -50]).expand(len(entity), -1)
 
     walks = Environment(star(), CPU).walk(policy, np.array([[0, 4]]), 2, np.random.default_rng(0))
@@ -46,8 +46,19 @@ def test_an_invalid_relation_costs_a_step_and_is_not_tried_twice():
     assert walks.entity[0, 1] == 0
 
 
+def test_wandering_is_walking_with_even_odds_among_valid_relations():
+    dataset = random_graph(facts=40)  # some entities have no edge
+    task, pairs = task_of(dataset), all_pairs(dataset)
+    evenly = memoryless(lambda entity, target: torch.zeros(len(entity), task.actions))
+    one, other = (
+        Environment(task, CPU, True).walk(each, pairs, 4, np.random.default_rng(0)) for each in (None, evenly)
+    )
+    assert (one.action == task.actions - 1).any()
+    assert all(map(np.array_equal, one, other))
+
+
 def test_stop_ends_a_walk():
-    def policy(entity, target):
+    def policy(entity, target, walker):
         return torch.tensor([0.0, 0, 0, 0, 0, 0, 90]).expand(len(entity), -1)
 
     walks = Environment(star(), CPU).walk(policy, np.array([[0, 4]]), 3, np.random.default_rng(0))
@@ -61,6 +72,9 @@ def test_stop_ends_a_walk():
         ("tmapath", {}),
         ("tmapath", {"mask_invalid": True}),
         ("deeppath", {}),
+        ("divine", {}),
+        ("attnpath", {}),
+        ("attnpath", {"force": True}),
         ("random-walker", {}),
         ("random-walker", {"mask_invalid": False}),
         ("breadth-first", {}),
@@ -75,7 +89,7 @@ def test_walks_follow_training_edges_and_never_the_task_relation(model, changes)
     assert not np.isin(walks.action, [2, 3]).any()
     assert not np.isin(finder.learned["bodies"], [2, 3]).any()
     assert (walks.entity[:, 1:] == walks.entity[:, :-1])[~walks.valid].all()
-    if getattr(finder.settings, "mask_invalid", False):
+    if getattr(finder.settings, "mask_invalid", False) or changes.get("force"):
         assert walks.valid[(walks.action != NO_STEP) & (walks.action != task.actions - 1)].all()
     for (head, tail), path, arrived in zip(pairs.tolist(), walks.paths(), walks.arrived, strict=True):
         assert {edge[:3] for edge in path} <= edges

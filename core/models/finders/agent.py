@@ -1,4 +1,4 @@
-"""What TMAPath and DeepPath share: TransE states, a network, and sampled walks."""
+"""What all learning agents share: TransE states, a network, and sampled walks."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -27,16 +27,17 @@ _WEIGHTS = "network."
 
 class PairAgent(Searcher[SettingsType]):
     @abstractmethod
-    def policy(self, task: RelationTask) -> Policy:
-        """The policy as learned so far."""
+    def policy(self, task: RelationTask, walkers: int) -> Policy:
+        """The policy as learned so far, for that many fresh walkers."""
 
     def prepare(self, training: View) -> Iterator[PhaseProgress]:
-        vectors = yield from learn_vectors(training, self.settings, self.seed)
+        yield from super().prepare(training)
+        vectors = yield from learn_vectors(training, self.settings, self.settings.near_misses, self.seed)
         scale = np.float32(self.settings.dimension**0.5)  # to unit variance
         self.shared |= {"states": vectors["entity"] * scale, "relations": vectors["relation"] * scale}
 
     def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
-        return self.environment(task).walk(self.policy(task), pairs, steps, random)
+        return self.environment(task).walk(self.policy(task, len(pairs)), pairs, steps, random)
 
     def environment(self, task: RelationTask) -> Environment:
         return environment_of(task, self.device, self.settings.mask_invalid)

@@ -13,7 +13,7 @@ from ...rules.rule import NO_STEP
 from .environment import environment_of
 from .finder import Embedding, PhaseProgress
 from .search import shortest_walks
-from .searcher import Searcher
+from .searcher import Scores, Searcher
 from .settings import BreadthFirstSettings, RandomWalkerSettings, StaticTransESettings
 from .task import RelationTask
 from .vectors import learn_vectors
@@ -26,10 +26,11 @@ class RandomWalker(Searcher[RandomWalkerSettings]):
     """Draws evenly among the relations that the entity has, so by default it never wastes a step."""
 
     def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
-        def evenly(entity: Tensor, target: Tensor) -> Tensor:
+        def blindly(entity: Tensor, target: Tensor, walker: Tensor) -> Tensor:
             return torch.zeros(len(entity), task.actions, device=self.device)
 
-        return environment_of(task, self.device, self.settings.mask_invalid).walk(evenly, pairs, steps, random)
+        policy = None if self.settings.mask_invalid else blindly
+        return environment_of(task, self.device, False).walk(policy, pairs, steps, random)
 
 
 class BreadthFirst(Searcher[BreadthFirstSettings]):
@@ -55,8 +56,8 @@ class Pra(RandomWalker):
             column[:] = chance[row, pairs[:, 1]]
         return features
 
-    def fact_scores_by_rounds(self, task: RelationTask, pairs: Ints) -> list[Floats]:
-        return [self.link_scores(task, pairs)]
+    def scores(self, task: RelationTask, pairs: Ints) -> Scores:
+        return super().scores(task, pairs)._replace(paths=self.link_scores(task, pairs)[None])
 
 
 def _transitions(graph: View, relation: int) -> sparse.csr_array:
@@ -67,10 +68,10 @@ def _transitions(graph: View, relation: int) -> sparse.csr_array:
 
 
 class StaticTransE(Embedding[StaticTransESettings]):
-    """-‖h + r - t‖, with the very vectors that the agents use."""
+    """-‖h + r - t‖, with the very vectors that judge a tail."""
 
     def prepare(self, training: View) -> Iterator[PhaseProgress]:
-        self.shared = yield from learn_vectors(training, self.settings, self.seed)
+        self.shared = yield from learn_vectors(training, self.settings, self.settings.near_misses, self.seed)
 
     def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
         head, tail = self.shared["entity"][pairs.T]

@@ -13,7 +13,8 @@ from ...graph.facts import Ints
 from .task import RelationTask
 from .walks import Walks
 
-Policy = Callable[[Tensor, Tensor], Tensor]  # entities [B] and targets [B] to unnormalised log-odds [B, actions]
+# Entities, targets and the walkers' numbers, all [B], to unnormalised log-odds [B, actions]
+Policy = Callable[[Tensor, Tensor, Tensor], Tensor]
 _BATCH = 1024  # walkers; larger tables of odds fall out of the cache
 _CLOSED = -1e9
 
@@ -52,12 +53,12 @@ class Environment:
         first, stop = self._first_group[entity], self._first_group[entity + 1]
         owner = torch.repeat_interleave(stop - first)
         group = torch.arange(len(owner), device=self.device) + (stop - (stop - first).cumsum(0))[owner]
-        valid = self.no_actions(len(entity))
+        valid = torch.zeros(len(entity), self.actions, dtype=torch.bool, device=self.device)
         valid[owner, self._groups[group] % self.actions] = True
         return valid
 
-    def no_actions(self, walkers: int) -> Tensor:
-        return torch.zeros(walkers, self.actions, dtype=torch.bool, device=self.device)
+    def none_refused(self, walkers: int) -> Tensor:
+        return torch.zeros(walkers, self.actions, device=self.device)
 
     def offer(self, odds: Tensor, entity: Tensor) -> Tensor:
         """Close the task's relation in values [B, actions], or with `mask_invalid` all that the entity lacks."""
@@ -68,31 +69,42 @@ class Environment:
         return odds.masked_fill(closed, _CLOSED)
 
     def advance(
-        self, policy: Policy, entity: Tensor, target: Tensor, refused: Tensor, random: np.random.Generator
+        self, odds: Tensor, entity: Tensor, refused: Tensor, random: np.random.Generator
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Draw an action [B] and take it. Returns it, the entity reached, and whether it was valid.
 
-        `refused` [B, actions] is kept up to date: the invalid relations tried since a walker last moved.
+        `refused` [B, actions] is kept up to date: it closes the invalid relations tried since a walker last moved.
         They have cost a step each, and are not drawn again.
         """
-        odds = self.offer(policy(entity, target), entity).masked_fill_(refused, _CLOSED)
-        cumulative = odds.softmax(dim=1).cumsum(dim=1)
+        cumulative = self.offer(odds, entity).add_(refused).softmax(dim=1).cumsum_(dim=1)
         chance = 1 - self.tensor(random.random((len(odds), 1), dtype=np.float32))
         action = torch.searchsorted(cumulative, chance * cumulative[:, -1:])[:, 0].clamp(max=self.stop)
         reached, valid = self.step(entity, action, random)
-        refused.scatter_(1, action[:, None], True).logical_and_(~valid[:, None])
+        refused.scatter_(1, action[:, None], _CLOSED).mul_((~valid[:, None]).float())
         return action, reached, valid
 
+    def wander(self, entity: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+        """`advance` with even odds among the entity's relations, which needs no table of all actions."""
+        first, stop = self._first_group[entity], self._first_group[entity + 1]
+        chance = 1 - self.tensor(random.random(len(entity), dtype=np.float32))
+        group = first + (chance * (stop - first)).ceil().long() - 1
+        action = torch.where(stop > first, self._groups[group] % self.actions, self.stop)
+        return action, *self.step(entity, action, random)
+
     @torch.no_grad()
-    def walk(self, policy: Policy, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
-        """One walk for each of pairs [n, 2]. It ends on arrival, on stop, or after `steps`."""
+    def walk(self, policy: Policy | None, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
+        """One walk for each of pairs [n, 2]. It ends on arrival, on stop, or after `steps`. No policy wanders."""
         walks = Walks.unwalked(pairs[:, 0], steps)
         for start in range(0, len(pairs), _BATCH):
             rows = np.arange(start, min(start + _BATCH, len(pairs)))
             entity, target = self.tensor(pairs[rows]).unbind(dim=1)
-            refused = self.no_actions(len(rows))
+            refused = self.none_refused(len(rows))
             for step in range(steps):
-                action, entity, valid = self.advance(policy, entity, target, refused, random)
+                if policy:
+                    odds = policy(entity, target, self.tensor(rows))
+                    action, entity, valid = self.advance(odds, entity, refused, random)
+                else:
+                    action, entity, valid = self.wander(entity, random)
                 walks.action[rows, step], walks.valid[rows, step] = action.cpu().numpy(), valid.cpu().numpy()
                 walks.entity[rows, step + 1 :] = entity.cpu().numpy()[:, None]
                 going = ((entity != target) & (action != self.stop)).nonzero()[:, 0]
@@ -102,6 +114,16 @@ class Environment:
                 rows = rows[going.cpu().numpy()]
         walks.arrived[:] = walks.entity[:, -1] == pairs[:, 1]
         return walks
+
+
+def memoryless(odds: Callable[[Tensor, Tensor], Tensor]) -> Policy:
+    """The policy of odds that depend on the entity and the target alone. Walkers in one state share their row."""
+
+    def policy(entity: Tensor, target: Tensor, walker: Tensor) -> Tensor:
+        states, row = (entity << 32 | target).unique(return_inverse=True)
+        return odds(states >> 32, states & 0xFFFFFFFF).index_select(0, row)
+
+    return policy
 
 
 environment_of = lru_cache(maxsize=3)(Environment)  # training, validation and the test all walk the same one

@@ -16,7 +16,7 @@ from .settings import FinderSettings
 from .task import RelationTask
 
 SettingsType = TypeVar("SettingsType", bound=FinderSettings)
-Phase = Literal["vectors", "source", "imitation", "target", "rules"]
+Phase = Literal["judge", "rehearsal", "vectors", "source", "imitation", "target", "rules"]
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,11 @@ class QNetwork(nn.Module):
     def __init__(self, relations: Tensor, hidden: int) -> None:
         """`relations` [R, dimension] are TransE's, on the scale of the states."""
         super().__init__()
-        directed = torch.stack([relations, -relations], dim=1).flatten(0, 1)
-        self.moves = nn.Buffer(torch.cat([directed, torch.zeros_like(relations[:1])]), persistent=False)
-        actions, dimension = self.moves.shape
+        moves = torch.cat([torch.stack([relations, -relations], dim=1).flatten(0, 1), torch.zeros_like(relations[:1])])
+        actions, dimension = moves.shape
+        # With the square multiplied out, one product gives the fit of every move.
+        terms = moves / dimension, -moves.square().mean(dim=1, keepdim=True) / 2, torch.ones_like(moves[:, :1])
+        self.moves = nn.Buffer(torch.cat(terms, dim=1), persistent=False)
         self.entity = nn.Sequential(nn.Linear(dimension, hidden), nn.ReLU())
         self.has = nn.Linear(hidden, actions)
         self.pair = nn.Sequential(
@@ -35,21 +37,21 @@ class QNetwork(nn.Module):
 
     def forward(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """Vectors [B, dimension] to `has` and `worth` [B, actions]."""
-        entity, pair, gap, trust = self._features(here, target)
-        miss = torch.addmm(self.moves.square().sum(dim=1), gap, self.moves.T, alpha=-2)
-        miss += gap.square().sum(dim=1, keepdim=True)
-        return self.has(entity), self.worth(pair) + trust * (_USUAL_MISS - miss / (2 * gap.shape[1]))
+        entity, pair, fit = self._features(here, target)
+        return self.has(entity), self.worth(pair).addmm_(fit, self.moves.T)
 
     def of(self, here: Tensor, target: Tensor, action: Tensor) -> tuple[Tensor, Tensor]:
         """`has` and `worth` [B] of one action each, at a fraction of the cost."""
-        entity, pair, gap, trust = self._features(here, target)
-        fit = _USUAL_MISS - (self.moves[action] - gap).square().mean(dim=1) / 2
-        return _one_output(self.has, entity, action), _one_output(self.worth, pair, action) + trust[:, 0] * fit
+        entity, pair, fit = self._features(here, target)
+        worth = _one_output(self.worth, pair, action) + (fit * self.moves.index_select(0, action)).sum(dim=1)
+        return _one_output(self.has, entity, action), worth
 
-    def _features(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def _features(self, here: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         entity, gap, likeness = self.entity(here), target - here, 4 * (here * target).mean(dim=1, keepdim=True)
         pair = self.pair(torch.cat([entity, self.entity(target), gap, likeness], dim=1))
-        return entity, pair, gap, _FIT_WEIGHT + self.trust(pair)
+        unmoved = _USUAL_MISS - gap.square().mean(dim=1, keepdim=True) / 2
+        fit = torch.cat([gap, torch.ones_like(unmoved), unmoved], dim=1)
+        return entity, pair, (_FIT_WEIGHT + self.trust(pair)) * fit
 
 
 def _one_output(layer: nn.Linear, features: Tensor, action: Tensor) -> Tensor:

@@ -1,12 +1,15 @@
 """The local agents' walkers, which step as one batch, and each agent's replay of its own steps."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from .environment import Environment, Policy
+from ...graph.facts import Ints
+from .environment import Environment
+from .search import shortest_walks
 from .settings import TmaPathSettings
 from .task import RelationTask
 
@@ -32,21 +35,21 @@ class LocalAgents:
         self.agents = settings.agents
         self._each = max(settings.batch_size // self.agents, 1)
         self.agent = np.arange(self._each * self.agents) % self.agents
-        pairs = random.permutation(task.walkable)
+        pairs = random.permutation(_worth_walking(task, settings.linked, random))
         self._pairs = np.resize(pairs, (-(-len(pairs) // self.agents), self.agents, 2))
         self._entity, self._target = self._fresh_pairs()
         self._age = torch.zeros_like(self._entity)
-        self._refused = environment.no_actions(len(self.agent))
+        self._refused = environment.none_refused(len(self.agent))
         self._replay = self._age.new_zeros(settings.replay, len(self.agent), len(Steps._fields) - 1)
         self._earned = torch.zeros_like(self._replay[..., 0], dtype=torch.float32)
         self._stored = 0
         self._outcomes = self._age.new_zeros(2, len(self.agent))  # arrivals and ended walks
 
     @torch.no_grad()
-    def step(self, policy: Policy) -> None:
+    def step(self, odds: Callable[[Tensor, Tensor], Tensor]) -> None:
         """Every walker takes one step. One whose walk has ended starts on another of its agent's pairs."""
         environment, entity, target = self.environment, self._entity, self._target
-        action, reached, valid = environment.advance(policy, entity, target, self._refused, self.random)
+        action, reached, valid = environment.advance(odds(entity, target), entity, self._refused, self.random)
         rows = len(self._replay)
         self._replay[self._stored % rows] = torch.stack([entity, target, action, reached, valid], dim=1)
         self._earned[self._stored % rows] = 0
@@ -58,7 +61,7 @@ class LocalAgents:
         self._outcomes += torch.stack([reached == target, ended])
         source, goal = self._fresh_pairs()
         self._entity, self._target = torch.where(ended, source, reached), torch.where(ended, goal, target)
-        self._refused &= ~ended[:, None]
+        self._refused *= (~ended[:, None]).float()
         self._age *= ~ended
 
     def sample(self, agent: int) -> Steps:
@@ -82,3 +85,9 @@ class LocalAgents:
     def _fresh_pairs(self) -> tuple[Tensor, ...]:
         chosen = self._pairs[self.random.integers(len(self._pairs), size=len(self.agent)), self.agent]
         return self.environment.tensor(chosen).unbind(dim=1)
+
+
+def _worth_walking(task: RelationTask, linked: float, random: np.random.Generator) -> Ints:
+    """Pairs one step apart would earn nearly all rewards and teach no longer path, so only that share is kept."""
+    kept = ~shortest_walks(task, task.walkable, 1, random).arrived | (random.random(len(task.walkable)) < linked)
+    return task.walkable[kept] if kept.any() else task.walkable

@@ -3,30 +3,45 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import sparse, special
 
 from ...graph.facts import Floats, Ints, Mask
+from ...graph.view import View
 from ...rules.rule import NO_STEP
 from .bodies import connects
+from .environment import environment_of
 from .finder import PathFinder, PhaseProgress
+from .judge import Judge, learn_judges, set_aside
 from .settings import SearcherSettings
-from .task import FALSE_TAILS, RelationTask, false_pairs
+from .task import RelationTask, false_pairs
 from .walks import Walks
+from .weighing import BASE_RATE, NOT_FOUND, confidences, logistic_regression
 
 SettingsType = TypeVar("SettingsType", bound=SearcherSettings)
 
-_WEIGHED_PAIRS = 2000  # training pairs that weigh the rules, each with its false pairs
-_DOUBT = 5  # false pairs that every rule is taken to connect, so that 1 of 1 is no certainty
-_PENALTY = 1.0
-BASE_RATE = 1 / (1 + FALSE_TAILS)  # the support of a pair that no rule connects
-NOT_FOUND = -1.0
+_WEIGHED_PAIRS, _JUDGED_PAIRS = 2000, 500  # true pairs that weigh the rules, and the judge's features
+_NEARBY, _NEARBY_STEPS = 1 / 3, 3  # the share of the judge's false tails that lie near the head, and how near
+_BASE_ODDS = special.logit(BASE_RATE)
+
+
+class Scores(NamedTuple):
+    """Of n pairs. The last two are None for a checkpoint that has no judge."""
+
+    paths: Floats  # [reported rounds, n]
+    tail: Floats | None  # [n]
+    both: Floats | None  # [reported rounds, n]
 
 
 class Searcher(PathFinder[SettingsType]):
-    """Learns `bodies` [m, longest], their `weights` [reported rounds, m], and a `classifier` [m] of links."""
+    """Learns `bodies` [m, longest] and, for each reported round, their `weights` and a `classifier` [rounds, m].
+
+    The `judge` [1 + rounds, 9] weighs these with the tail's features. Its first row has no rules to go by.
+    """
+
+    judges: ClassVar[bool] = False  # whether its own score includes the judgement of the tail
 
     @abstractmethod
     def walk(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
@@ -40,46 +55,87 @@ class Searcher(PathFinder[SettingsType]):
         yield from ()
 
     def action_values(self, task: RelationTask, states: Ints) -> tuple[str, Floats] | None:
-        """For a model that judges actions: what its values are, and those [n, actions] of states [n, 2]."""
+        """For a model that judges actions: what its values are, and those [n, actions] of one walk's states [n, 2]."""
         return None
 
     def features(self, task: RelationTask, pairs: Ints) -> Mask | Floats:
         """What the classifier sees of pairs [n, 2]: one value for each body [n, m]."""
         return connects(task.graph, self.learned["bodies"], pairs)
 
+    def prepare(self, training: View) -> Iterator[PhaseProgress]:
+        self.shared |= yield from learn_judges(training, self.settings, self.seed)
+
     def fit(self, task: RelationTask, random: np.random.Generator) -> Iterator[PhaseProgress]:
         yield from self.learn_to_walk(task, deepcopy(random))  # so that every model's rules start from the same pairs
         yield PhaseProgress("rules", 0.0)
-        self.learned["bodies"], found = self._find_bodies(task, random)
+        aside = set_aside(task.pairs[:, 0], task.relation, task.pairs[:, 1])
+        aside &= not aside.all()
+        seen = random.permutation(task.pairs[~aside])
+        self.learned["bodies"], found = self._find_bodies(task, seen, random)
         yield PhaseProgress("rules", 0.5)
-        true = random.permutation(task.pairs)[:_WEIGHED_PAIRS]
+        self._weigh_rules(task, seen[:_WEIGHED_PAIRS], found, random)
+        if "judge.entity" in self.shared:  # a run of format 2 that is resumed has none
+            rehearsal = Judge(task, seen, self.shared, "rehearsal")
+            self._weigh_judge(task, rehearsal, random.permutation(task.pairs[aside])[:_JUDGED_PAIRS], random)
+        yield PhaseProgress("rules", 1.0, {"rules": int(found[-1].sum())})
+
+    def scores(self, task: RelationTask, pairs: Ints) -> Scores:
+        """Of pairs [n, 2]. By the paths alone, it is the weight of the surest rule that connects the pair."""
+        surest, together = self._by_rules(task, pairs)
+        if "judge" not in self.learned:
+            return Scores(surest, None, None)
+        tail = Judge(task, task.pairs, self.shared).features(pairs)
+        evidence = zip(_evidence(surest, together, tail), self.learned["judge"], strict=True)
+        judged = special.expit([offset + each[0] + features @ each[1:] for (features, offset), each in evidence])
+        return Scores(surest, judged[0], judged[1:])
+
+    def own(self, scores: Scores) -> Floats:
+        """The scores [reported rounds, n] that the model's paper gives."""
+        return scores.both if self.judges and scores.both is not None else scores.paths
+
+    def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
+        return np.asarray(self.own(self.scores(task, pairs))[-1])
+
+    def link_scores(self, task: RelationTask, pairs: Ints) -> Floats:
+        return np.asarray(self._by_rules(task, pairs)[1][-1])
+
+    def _by_rules(self, task: RelationTask, pairs: Ints) -> tuple[Floats, Floats]:
+        """The weight of the surest connecting rule, and the classifier's sum over them all. Both [rounds, n]."""
+        features = sparse.coo_array(self.features(task, pairs))
+        surest = np.full((len(self.learned["weights"]), len(pairs)), NOT_FOUND)
+        for row, weights in zip(surest, self.learned["weights"], strict=True):
+            np.maximum.at(row, features.row, weights[features.col])
+        together = features.tocsr() @ np.atleast_2d(self.learned["classifier"]).T
+        return np.where(surest == NOT_FOUND, BASE_RATE, surest), together.T
+
+    def _weigh_rules(self, task: RelationTask, true: Ints, found: Mask, random: np.random.Generator) -> None:
         _, false = false_pairs(true, task.pairs, task.graph.entities, random)
         features = self.features(task, np.concatenate([true, false]))
         label = np.arange(len(features)) < len(true)
-        self.learned["weights"] = np.full(found.shape, NOT_FOUND)
-        for weights, known in zip(self.learned["weights"], found, strict=True):
-            weights[known] = confidences(features[:, known] > 0, label)
-        self.learned["classifier"] = logistic_regression(features, label)
-        yield PhaseProgress("rules", 1.0, {"rules": int(found[-1].sum())})
+        weights, classifier = np.full(found.shape, NOT_FOUND), np.zeros(found.shape)
+        for row, known in enumerate(found):
+            weights[row, known] = confidences(features[:, known] > 0, label)
+            classifier[row, known] = logistic_regression(features[:, known], label, _BASE_ODDS)[1:]
+        self.learned |= {"weights": weights, "classifier": classifier}
 
-    def fact_scores(self, task: RelationTask, pairs: Ints) -> Floats:
-        return self.fact_scores_by_rounds(task, pairs)[-1]
+    def _weigh_judge(self, task: RelationTask, rehearsal: Judge, true: Ints, random: np.random.Generator) -> None:
+        """With false tails of the relation's range alone, it would learn nothing of types, nor to doubt a mere path."""
+        _, false = false_pairs(true, task.pairs, task.graph.entities, random)
+        walks = environment_of(task, self.device, False).walk(None, false, _NEARBY_STEPS, random)
+        nearby = np.column_stack([false[:, 0], random.permuted(walks.entity[:, 1:], axis=1)[:, 0]])
+        code = [task.graph.entities, 1]
+        usable = (nearby[:, 0] != nearby[:, 1]) & ~np.isin(nearby @ code, task.pairs @ code)
+        pairs = np.concatenate(
+            [true, np.where((usable & (random.random(len(false)) < _NEARBY))[:, None], nearby, false)]
+        )
+        label = np.arange(len(pairs)) < len(true)
+        evidence = _evidence(*self._by_rules(task, pairs), rehearsal.features(pairs))
+        self.learned["judge"] = np.array([logistic_regression(each, label, offset) for each, offset in evidence])
 
-    def fact_scores_by_rounds(self, task: RelationTask, pairs: Ints) -> list[Floats]:
-        """A pair's support is the weight of the surest rule that connects it."""
-        pair, body = np.nonzero(connects(task.graph, self.learned["bodies"], pairs))
-        scores = np.full((len(self.learned["weights"]), len(pairs)), NOT_FOUND)
-        for support, weights in zip(scores, self.learned["weights"], strict=True):
-            np.maximum.at(support, pair, weights[body])
-        return list(np.where(scores == NOT_FOUND, BASE_RATE, scores))
-
-    def link_scores(self, task: RelationTask, pairs: Ints) -> Floats:
-        return np.asarray(sparse.csr_array(self.features(task, pairs)) @ self.learned["classifier"])
-
-    def _find_bodies(self, task: RelationTask, random: np.random.Generator) -> tuple[Ints, Mask]:
+    def _find_bodies(self, task: RelationTask, seen: Ints, random: np.random.Generator) -> tuple[Ints, Mask]:
         """Bodies [m, longest], and which [reported rounds, m] had by then joined the most training pairs."""
         settings = self.settings
-        pairs = random.permutation(task.walkable)[: settings.rule_pairs]
+        pairs = task.walkable_of(seen)[: settings.rule_pairs]
         steps = min(settings.rule_steps, settings.step_limit)
         walks = self.explore(task, np.tile(pairs, (settings.rounds, 1)), steps, random)
         round_, pair = np.divmod(np.flatnonzero(walks.arrived), len(pairs))
@@ -95,34 +151,11 @@ class Searcher(PathFinder[SettingsType]):
         return bodies[kept], found[:, kept]
 
 
-def confidences(connected: Mask, true: Mask) -> Floats:
-    """Each rule's share [m] of true pairs, among the pairs [n, m] that it connects and no surer rule does.
+def _evidence(surest: Floats, together: Floats, tail: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Features [n, 8] and the log-odds [n] that they correct: with no rules, then with those of each round.
 
-    Without that last condition, a vague rule would take credit for the pairs that a sure one explains.
+    The log-odds are the surest rule's, so with few pairs to learn from, the score stays close to its weight.
     """
-    connected = np.ascontiguousarray(connected)
-    hits, tries = np.count_nonzero(connected[true], axis=0), np.count_nonzero(connected, axis=0)
-    weights, unexplained = np.full(len(hits), NOT_FOUND), np.arange(len(true))
-    for _ in weights:
-        confidence = np.where(weights == NOT_FOUND, hits / (tries + _DOUBT), NOT_FOUND)
-        surest = confidence.argmax()
-        weights[surest], taken = confidence[surest], connected[unexplained, surest]
-        explained, unexplained = unexplained[taken], unexplained[~taken]
-        hits = hits - np.count_nonzero(connected[explained[true[explained]]], axis=0)
-        tries = tries - np.count_nonzero(connected[explained], axis=0)
-    return weights
-
-
-def logistic_regression(features: Mask | Floats, label: Mask) -> Floats:
-    """The coefficients [m] for features [n, m], with an L2 penalty. The intercept changes no rank, and is dropped."""
-    table = sparse.csr_array(features).astype(np.float64)
-
-    def loss(parameters: Floats) -> tuple[float, Floats]:
-        coefficients = parameters[1:]
-        odds = table @ coefficients + parameters[0]
-        error = special.expit(odds) - label
-        value = (np.logaddexp(0, odds) - label * odds).sum() + _PENALTY / 2 * coefficients @ coefficients
-        return value, np.append(error.sum(), table.T @ error + _PENALTY * coefficients)
-
-    start = np.zeros(features.shape[1] + 1)
-    return np.asarray(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 50}).x[1:])
+    for weight, total in [(np.full(len(tail), BASE_RATE), np.zeros(len(tail))), *zip(surest, together, strict=True)]:
+        odds = special.logit(weight.clip(0.01, 0.99))
+        yield np.column_stack([odds - _BASE_ODDS, total, tail]), odds

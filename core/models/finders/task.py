@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
 from ...graph.index import Index, build_index
@@ -35,10 +36,20 @@ class RelationTask:
         return build_index(edges, edges[:, SUBJECT], self.graph.entities, edges[:, RELATION], self.actions)
 
     @cached_property
+    def has(self) -> sparse.csr_array:
+        """[entities, actions]: whether the entity has the directed relation."""
+        edges = self.graph.edges
+        places = edges[:, SUBJECT], edges[:, RELATION]
+        return sparse.csr_array((np.ones(len(edges), np.bool_), places), shape=(self.graph.entities, self.actions))
+
+    @cached_property
     def walkable(self) -> Ints:
-        """The training pairs with an edge at both ends, or all of them if none has."""
-        has_edges = (np.diff(self.index.offsets)[self.pairs] > 0).all(axis=1)
-        return self.pairs[has_edges] if has_edges.any() else self.pairs
+        return self.walkable_of(self.pairs)
+
+    def walkable_of(self, pairs: Ints) -> Ints:
+        """The pairs with an edge at both ends, or all of them if none has."""
+        has_edges = (np.diff(self.index.offsets)[pairs] > 0).all(axis=1)
+        return pairs[has_edges] if has_edges.any() else pairs
 
 
 def pairs_of(facts: Ints, relation: int) -> Ints:

@@ -13,8 +13,9 @@ from ...graph.facts import Floats, Ints
 from ...graph.view import View
 from ...storage import Arrays
 from ..adam import Adam
+from ..tensors import lookup
 from .agent import PairAgent, restored, weights_of
-from .environment import Environment, Policy
+from .environment import Environment, Policy, memoryless
 from .finder import PhaseProgress
 from .network import QNetwork, double_dqn_target, q_value
 from .replay import LocalAgents, Steps
@@ -28,6 +29,8 @@ _GREED_RANGE = (0.25, 1.67)  # the local agents', as multiples of the global age
 
 
 class TmaPath(PairAgent[TmaPathSettings]):
+    judges = True
+
     def prepare(self, training: View) -> Iterator[PhaseProgress]:
         yield from super().prepare(training)
         if self.settings.pretrain:
@@ -61,7 +64,7 @@ class TmaPath(PairAgent[TmaPathSettings]):
             return
         target, agents = deepcopy(online), LocalAgents(task, environment, settings, random)
         greed = settings.greed * np.geomspace(*_GREED_RANGE, 2 * settings.agents + 1)[2 * agents.agent + 1]
-        policy = partial(_odds, online, states, environment.tensor(greed[:, None].astype(np.float32)))
+        policy = partial(_odds, online, states, settings.caution, environment.tensor(greed[:, None].astype(np.float32)))
         optimiser = Adam(online.parameters(), settings.learning_rate)
         for epoch in range(settings.epochs):
             loss = states.new_zeros(())
@@ -80,9 +83,9 @@ class TmaPath(PairAgent[TmaPathSettings]):
         self, online: QNetwork, target: QNetwork, states: Tensor, environment: Environment, steps: Steps
     ) -> Tensor:
         """Eq. 10, or the cross-entropy that has the same minimum."""
-        goal = states[steps.target]
+        goal = lookup(states, steps.target)
         with torch.no_grad():
-            reached, arrived = states[steps.reached], steps.reached == steps.target
+            reached, arrived = lookup(states, steps.reached), steps.reached == steps.target
             choice = environment.offer(q_value(*online(reached, goal)), steps.reached)
             # A greedy agent would repeat an invalid step for ever, so nothing follows from one.
             ended = arrived | ~steps.valid
@@ -91,17 +94,18 @@ class TmaPath(PairAgent[TmaPathSettings]):
             )
             # The state cannot tell a walk that is following a rule from one that strayed there; its outcome can.
             y = y.lerp(steps.earned, self.settings.monte_carlo)
-        has, worth = online.of(states[steps.entity], goal, steps.action)
+        has, worth = online.of(lookup(states, steps.entity), goal, steps.action)
         if self.settings.loss == "squared":
             return (y - q_value(has, worth)).square().mean()
         valid = steps.valid.float()
         return cross_entropy(has, valid) + cross_entropy(worth, y, weight=valid)
 
-    def policy(self, task: RelationTask, greed_factor: float = 1.0) -> Policy:
-        return partial(_odds, self._network(self.learned), self.states, self.settings.greed * greed_factor)
+    def policy(self, task: RelationTask, walkers: int, greed_factor: float = 1.0) -> Policy:
+        network, greed = self._network(self.learned), self.settings.greed * greed_factor
+        return memoryless(partial(_odds, network, self.states, self.settings.caution, greed))
 
     def explore(self, task: RelationTask, pairs: Ints, steps: int, random: np.random.Generator) -> Walks:
-        return self.environment(task).walk(self.policy(task, _GREED_RANGE[0]), pairs, steps, random)
+        return self.environment(task).walk(self.policy(task, len(pairs), _GREED_RANGE[0]), pairs, steps, random)
 
     @torch.no_grad()
     def action_values(self, task: RelationTask, states: Ints) -> tuple[str, Floats]:
@@ -113,7 +117,9 @@ class TmaPath(PairAgent[TmaPathSettings]):
         return restored(build, checkpoint, self.seed, self.device)
 
 
-def _odds(network: QNetwork, states: Tensor, greed: Tensor | float, entity: Tensor, target: Tensor) -> Tensor:
-    """A relation is drawn in proportion to has · worth^greed."""
-    has, worth = map(torch.sigmoid, network(states[entity], states[target]))
-    return has.log() + greed * worth.log()
+def _odds(
+    network: QNetwork, states: Tensor, caution: float, greed: Tensor | float, entity: Tensor, target: Tensor
+) -> Tensor:
+    """A relation is drawn in proportion to has^caution · worth^greed."""
+    has, worth = network(lookup(states, entity), lookup(states, target))
+    return has.sigmoid_().log_().mul_(caution).add_(worth.sigmoid_().log_().mul_(greed))

@@ -12,7 +12,7 @@ from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
 from ...graph.kernel import inlined, kernel
 from ...graph.view import View
 from ...storage import Arrays, home, load_arrays, save_arrays
-from .finder import PhaseProgress
+from .finder import Phase, PhaseProgress
 from .settings import VectorSettings
 
 Vectors = NDArray[np.float32]
@@ -20,10 +20,12 @@ _MARGIN, _FIRST_STEP = 1.5, 0.06
 _FEWEST_FACTS = 20_000  # in an epoch; a small graph is gone through several times
 
 
-def learn_vectors(view: View, settings: VectorSettings, seed: int) -> Generator[PhaseProgress, None, Arrays]:
+def learn_vectors(
+    view: View, settings: VectorSettings, near_misses: float, seed: int, phase: Phase = "vectors"
+) -> Generator[PhaseProgress, None, Arrays]:
     """Returns `entity` [entities, dimension], of unit length, and `relation` [relations, dimension]."""
     recipe = [view.entities, view.relations, seed, _MARGIN, _FIRST_STEP]
-    recipe += [settings.dimension, settings.vector_epochs, settings.near_misses]
+    recipe += [settings.dimension, settings.vector_epochs, near_misses]
     digest = hashlib.sha256(view.facts.tobytes() + repr(recipe).encode()).hexdigest()
     cached = home() / "cache" / f"transe-{digest[:32]}.safetensors"
     with suppress(ChronopathError):
@@ -37,10 +39,10 @@ def learn_vectors(view: View, settings: VectorSettings, seed: int) -> Generator[
     relation /= settings.dimension
     for epoch in range(settings.vector_epochs):
         facts = view.facts[random.permutation(max(len(view.facts), _FEWEST_FACTS)) % len(view.facts)]
-        false_facts = corrupted(view, facts, settings.near_misses, random)
+        false_facts = corrupted(view, facts, near_misses, random)
         loss = _descend(entity, relation, facts, false_facts, _FIRST_STEP * (1 - epoch / settings.vector_epochs))
         relation /= np.maximum(np.linalg.norm(relation, axis=1, keepdims=True), 1)
-        yield PhaseProgress("vectors", (epoch + 1) / settings.vector_epochs, {"loss": loss})
+        yield PhaseProgress(phase, (epoch + 1) / settings.vector_epochs, {"loss": loss})
     vectors: Arrays = {"entity": entity, "relation": relation}
     with suppress(OSError):  # a run does not depend on the cache
         cached.parent.mkdir(parents=True, exist_ok=True)

@@ -17,6 +17,7 @@ from ...rules.rule import NO_STEP
 from ...storage import JsonObject
 
 _WALKS, _MOST_REPEATS = 1000, 100  # a task with few pairs walks each several times, to steady the mean
+_TRAINING_WALKS = 500  # DeepPath measures success on that many training pairs
 
 
 class PairExam(Pairs):
@@ -27,10 +28,9 @@ class PairExam(Pairs):
         facts, links = np.concatenate([self.true, self.false]), np.concatenate([self.true, self.rivals])
         connected = shortest_walks(task, self.true, finder.settings.step_limit, np.random.default_rng(0)).arrived
         if isinstance(finder, Searcher):
-            rounds, scores = finder.settings.reported_rounds, finder.fact_scores_by_rounds(task, facts)
-            by_rounds = dict(zip(map(str, rounds), map(self.fact_map, scores), strict=True))
-            figures = {"fact_map": by_rounds[str(rounds[-1])], "fact_map_by_rounds": by_rounds}
-            figures |= search_figures(finder, task, self.true)
+            figures = self._fact_figures(finder, task, facts) | search_figures(finder, task, self.true)
+            taught = np.random.default_rng(0).permutation(task.pairs)[:_TRAINING_WALKS]
+            figures["training_success"] = search_figures(finder, task, taught, _TRAINING_WALKS)["success_rate"]
         else:
             figures = {"fact_map": self.fact_map(finder.fact_scores(task, facts))}
         return {
@@ -43,6 +43,17 @@ class PairExam(Pairs):
             },
             "ceiling": float(connected.mean()),
         }
+
+    def _fact_figures(self, searcher: Searcher[Any], task: RelationTask, facts: Ints) -> JsonObject:
+        """By the model's own score; then by its paths alone, by the judgement of the tail alone, and by both."""
+        scores, rounds = searcher.scores(task, facts), searcher.settings.reported_rounds
+        figures: JsonObject = {} if scores.tail is None else {"fact_map_tail": self.fact_map(scores.tail)}
+        kinds = {"fact_map": searcher.own(scores), "fact_map_paths": scores.paths, "fact_map_both": scores.both}
+        for key, rows in kinds.items():
+            if rows is not None:
+                maps = list(map(self.fact_map, rows))
+                figures |= {key: maps[-1], f"{key}_by_rounds": dict(zip(map(str, rounds), maps, strict=True))}
+        return figures
 
 
 def search_figures(searcher: Searcher[Any], task: RelationTask, pairs: Ints, walks: int = _WALKS) -> dict[str, float]:

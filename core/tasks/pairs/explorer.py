@@ -16,14 +16,16 @@ from ...graph.index import span
 from ...models.finders.baselines import Pra
 from ...models.finders.bodies import chain, connects
 from ...models.finders.finder import PathFinder
-from ...models.finders.searcher import BASE_RATE, NOT_FOUND, Searcher
+from ...models.finders.judge import Judge
+from ...models.finders.searcher import Searcher
 from ...models.finders.task import RelationTask, pairs_of
 from ...models.finders.walks import Walks
+from ...models.finders.weighing import BASE_RATE, NOT_FOUND
 from ...rules.census import Census
 from ...rules.rule import NO_STEP, Body
 from ...runs.run import Run
 from ...storage import Arrays, load_arrays
-from .findings import Findings, FoundPath, Option, Step
+from .findings import Findings, FoundPath, Option, Parts, Step
 from .loop import create_finder
 from .relations import find_relation
 from .results import SHARED_FILE, PairResults, checkpoint_folder, task_file
@@ -37,7 +39,8 @@ class Explorer:
 
     def __init__(self, run: Run) -> None:
         if run.config.entry.task != "pairs":
-            raise ChronopathError(f"Run {run.name} is on dated facts. Ask it to predict instead.")
+            finder = "" if run.config.entry.dated else " For paths between two entities, train with --model tmapath."
+            raise ChronopathError(f"Run {run.name} is no path finder's. Ask it to predict instead.{finder}")
         self.run, self.dataset = run, run.dataset
         self._training = self.dataset.training_view(0)
         self._rule = lru_cache(10_000)(Census(self.dataset.whole_view(0), window=0).rule)
@@ -78,6 +81,7 @@ class Explorer:
                 "fact": fact,
                 "recorded": _SPLITS[self.dataset.split[rows[0]]] if len(rows) else None,
                 "support": float(finder.fact_scores(task, pair)[0]),
+                "parts": _parts(finder, task, pair) if isinstance(finder, Searcher) and finder.judges else None,
                 "base_rate": BASE_RATE if isinstance(finder, Searcher) and not isinstance(finder, Pra) else None,
             }
             if not isinstance(finder, Searcher):
@@ -98,7 +102,7 @@ class Explorer:
                     FoundPath(chain(task.graph, body, *pair[0]), self._rule(2 * fact.relation, body), weight, 0, ())
                     for body, weight in list(weights.items())[:top]
                 ),
-                failed_walk=_steps(finder, task, walked, failures[0], fact.object) if len(failures) else (),
+                failed_walk=steps_of(finder, task, walked, failures[0], fact.object) if len(failures) else (),
                 value_name=valued[0] if valued else None,
                 notes=tuple(self._notes(task, fact, known["recorded"], max(weights.values(), default=0) > BASE_RATE)),
             )
@@ -110,7 +114,7 @@ class Explorer:
         arrivals = sorted(np.flatnonzero(walked.arrived).tolist(), key=lambda walk: -taken[walk])
         shortest, counts = {paths[walk]: walk for walk in arrivals}, Counter(paths[walk] for walk in arrivals)
         for path in sorted(counts, key=lambda path: (-weights.get(_body(path), 0), -counts[path], len(path)))[:top]:
-            steps = _steps(finder, task, walked, shortest[path], fact.object)
+            steps = steps_of(finder, task, walked, shortest[path], fact.object)
             yield FoundPath(
                 path, self._rule(2 * fact.relation, _body(path)), weights.get(_body(path)), counts[path], steps
             )
@@ -123,7 +127,7 @@ class Explorer:
             if task.index.offsets[entity] == task.index.offsets[entity + 1]:
                 yield f"Apart from {relation}, {self.dataset.entities[entity]} has no training fact to walk along."
         if not supported:
-            yield "There is no evidence for this fact: no rule that connects the two does better than chance."
+            yield "The paths give no evidence for this fact: no rule that connects the two does better than chance."
 
     def _turn_to(self, relation: int) -> tuple[PathFinder[Any], RelationTask]:
         if relation not in (tasks := self.tasks()):
@@ -148,6 +152,16 @@ def _body(path: tuple[Edge, ...]) -> Body:
     return tuple(edge.relation for edge in path)
 
 
+def _parts(finder: Searcher[Any], task: RelationTask, pair: Ints) -> Parts | None:
+    if (scores := finder.scores(task, pair)).tail is None:
+        return None
+    (head, tail), tails = pair[0], np.unique(task.pairs[:, 1])
+    others = tails[tails != tail]
+    nearness = Judge(task, task.pairs, finder.shared).nearness(head[None], np.append(tail, others))[0]
+    answers, nearer = np.sum(task.pairs[:, 1] == tail), np.sum(nearness[1:] > nearness[0])
+    return Parts(float(scores.paths[-1, 0]), float(scores.tail[0]), int(answers), len(others), int(nearer))
+
+
 def _connecting_rules(finder: Searcher[Any], task: RelationTask, pair: Ints) -> dict[Body, float]:
     """With their weights, the surest first."""
     bodies, weights = finder.learned["bodies"], finder.learned["weights"][-1]
@@ -156,7 +170,8 @@ def _connecting_rules(finder: Searcher[Any], task: RelationTask, pair: Ints) -> 
     return {tuple(bodies[row][bodies[row] != NO_STEP].tolist()): float(weights[row]) for row in rows}
 
 
-def _steps(finder: Searcher[Any], task: RelationTask, walked: Walks, walk: int, target: int) -> tuple[Step, ...]:
+def steps_of(finder: Searcher[Any], task: RelationTask, walked: Walks, walk: int, target: int) -> tuple[Step, ...]:
+    """One of the walks, with the best actions that it weighed at each step."""
     actions = walked.action[walk][walked.action[walk] != NO_STEP].tolist()
     entities = walked.entity[walk, : len(actions) + 1].tolist()
     valued = finder.action_values(task, np.array([(entity, target) for entity in entities]))

@@ -41,11 +41,23 @@ class FoundPath:
 
 
 @dataclass(frozen=True)
+class Parts:
+    """The two parts of a score that judges the tail too, each as the score that it would give alone."""
+
+    paths: float
+    tail: float
+    answers: int  # training facts of the relation that end at this tail
+    other_tails: int  # of those facts
+    nearer_tails: int  # among them, by TransE
+
+
+@dataclass(frozen=True)
 class Findings:
     fact: Fact
     recorded: str | None  # "train", "valid" or "test", if the data holds the fact
     support: float  # the score that fact prediction ranks
-    base_rate: float | None  # the support of a pair that no rule connects; None if support is not a confidence
+    parts: Parts | None  # None if the score has only one
+    base_rate: float | None  # the support of a pair with no evidence; None if support is not a confidence
     walks: int
     arrivals: int
     paths: tuple[FoundPath, ...]  # what the walks found, the best supported first
@@ -81,6 +93,7 @@ class Findings:
             "relation": relations[self.fact.relation],
             "target": entities[self.fact.object],
             **{key: getattr(self, key) for key in plain},
+            "parts": vars(self.parts) if self.parts else None,
             "paths": list(map(path, self.paths)),
             "rules": list(map(path, self.rules)),
             "failed_walk": list(map(step, self.failed_walk)),

@@ -11,8 +11,9 @@ from ...data.splits import TEST, VALID
 from ...evaluation.ranks import rank_dense
 from ...graph.facts import Floats, Ints
 from ...models.finders.finder import Embedding, PathFinder, PhaseProgress
-from ...models.finders.searcher import BASE_RATE, Searcher
+from ...models.finders.searcher import Searcher
 from ...models.finders.task import RelationTask, pairs_of
+from ...models.finders.weighing import BASE_RATE
 from ...rules.counter import RuleCounter
 from ...rules.rule import NO_STEP, Body
 from ...runs.reporter import Pace, Reporter
@@ -24,7 +25,12 @@ from .results import FIGURES, SHARED_FILE, SUMMARY_FILE, read_summary, task_file
 
 _VALIDATION_WALKS = 64
 _LISTED_RULES = 50  # of each task
-_STAGES = {"vectors": "Learning entity vectors", "source": "Pretraining on single steps"}
+_STAGES = {
+    "judge": "Learning vectors that judge a tail",
+    "rehearsal": "Learning them again, with facts set aside",
+    "vectors": "Learning entity vectors",
+    "source": "Pretraining on single steps",
+}
 _TASK_SHARES = {"imitation": (0.0, 0.1), "target": (0.1, 0.7), "rules": (0.8, 0.2)}  # where each begins, and its size
 
 

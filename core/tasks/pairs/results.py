@@ -19,6 +19,8 @@ from ...storage import JsonObject, unless_intact
 from ..task import Figures, Results
 
 FIGURES = ("success_rate", "valid_steps", "fact_map", "link_mrr", "link_hits1", "link_hits10")
+_OF_SEARCHERS = ("training_success", "fact_map_paths", "fact_map_tail", "fact_map_both")
+_BY_ROUNDS = ("fact_map", "fact_map_paths", "fact_map_both")
 SUMMARY_FILE, SHARED_FILE = "summary.json", "shared.safetensors"
 
 
@@ -48,11 +50,12 @@ class PairResults(Results):
         with unless_intact(f"The {SUMMARY_FILE} of run {run.name}"):
             tested = [task for task in self._summary["tasks"] if task["test_pairs"]]
             self.relations: list[int] = [task["relation"] for task in self._summary["tasks"]]
-            self.figures = _means(tested, *FIGURES, "ceiling") | {"test_pairs": sum(t["test_pairs"] for t in tested)}
+            self.figures = _means(tested, *FIGURES, *_OF_SEARCHERS, "ceiling")
+            self.figures["test_pairs"] = sum(task["test_pairs"] for task in tested)
             self.figures |= dict.fromkeys(("mrr", "hits1", "hits3", "hits10")) | self._summary.get("ranking", {})
             self.baseline = _means([task["chance"] for task in tested], *FIGURES)
-            rounds = [task["fact_map_by_rounds"] for task in tested]
-            self.by_rounds = _means(rounds, *rounds[0] if rounds else ())
+            rounds = {key: [task.get(f"{key}_by_rounds", {}) for task in tested] for key in _BY_ROUNDS}
+            self.by_rounds = {key: _means(rows, *rows[0] if rows else ()) for key, rows in rounds.items()}
         self.extent = (len(self.relations),)
 
     def phase_table(self, phase: str, task: str | None = None) -> pd.DataFrame:
@@ -65,11 +68,12 @@ class PairResults(Results):
         )
 
     def to_json(self, detailed: bool = False) -> JsonObject:
-        beside = {"fact_map_by_rounds": self.by_rounds, "chance": self.baseline}
+        beside = {f"{key}_by_rounds": means for key, means in self.by_rounds.items()} | {"chance": self.baseline}
         return self.run.identity() | self.figures | beside | {key: self._summary[key] for key in ("tasks", "seconds")}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        keys = ("test_pairs", "ceiling", "success_rate", "valid_steps", "fact_map", "link_mrr", "link_hits10")
+        keys = ("test_pairs", "ceiling", "success_rate", "training_success", "valid_steps", "fact_map")
+        keys += (*self._other_maps(), "link_mrr", "link_hits10")
         chance = {"task": "Chance", "test_pairs": self.figures["test_pairs"], **self.baseline}
         rows = [*self._summary["tasks"], {"task": "Mean over tasks", **self.figures}, chance]
         table = pd.DataFrame({key: row.get(key) for key in ("task", *keys)} for row in rows)
@@ -77,10 +81,19 @@ class PairResults(Results):
 
     def details(self) -> list[tuple[pd.DataFrame, str]]:
         caption = "The ceiling is the share of pairs that any path connects. Chance of success is a random walker's."
-        by_rounds = pd.DataFrame([self.by_rounds]), "Fact MAP by the rounds of walks that looked for rules."
-        return [(self.tables()["tasks"], caption)] + [by_rounds] * (len(self.by_rounds) > 1)
+        if self.figures["fact_map_tail"] is not None:
+            caption += " A fact is scored by its paths, by a judgement of its tail, or by both."
+        rows = [{"scored by": key.removeprefix("fact_map_"), **self.by_rounds[key]} for key in _BY_ROUNDS[1:]]
+        table = pd.DataFrame([row for row in rows if len(row) > 1] or [self.by_rounds["fact_map"]])
+        by_rounds = table, "Fact MAP by the rounds of walks that looked for rules."
+        return [(self.tables()["tasks"], caption)] + [by_rounds] * (len(self.by_rounds["fact_map"]) > 1)
+
+    def _other_maps(self) -> list[str]:
+        """A run's own fact MAP is one of the three, which is not shown twice."""
+        own = "fact_map_both" if self.run.config.model == "tmapath" else "fact_map_paths"
+        return [key for key in _OF_SEARCHERS[1:] if key != own]
 
 
 def _means(rows: list[JsonObject], *keys: str) -> Figures:
-    columns = {key: [row[key] for row in rows if row[key] is not None] for key in keys}
+    columns = {key: [row[key] for row in rows if row.get(key) is not None] for key in keys}
     return {key: fmean(values) if values else None for key, values in columns.items()}

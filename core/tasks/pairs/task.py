@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from ...data.dataset import Dataset
+from ...errors import ChronopathError
+from ...models.registry import MODELS
 from ...models.settings import Settings
 from ...rules.rule import RuleTable
 from ...runs.reporter import Reporter
@@ -18,7 +20,10 @@ class PairsTask(Task):
 
     @staticmethod
     def check(dataset: Dataset, settings: Settings) -> None:
-        choose_tasks(dataset, settings.model_dump()["tasks"])
+        chosen = settings.model_dump()
+        choose_tasks(dataset, chosen["tasks"])
+        if chosen.get("states") == "transd" and not MODELS["transd"].installed:
+            raise ChronopathError("states=transd needs an extra. Install it with: pip install pykeen")
 
     def learn(self, device: "torch.device", reporter: Reporter) -> None:
         from .loop import RelationLoop
