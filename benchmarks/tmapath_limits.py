@@ -47,13 +47,14 @@ def speed() -> None:
         agent.shared = load_arrays(run.snapshot_folder(0) / SHARED_FILE)
         agent.learned = load_arrays(run.snapshot_folder(0) / task_file(task.relation))
 
-    environment, policy, random = agent.environment(task), agent.policy(task), np.random.default_rng(0)
+    environment, policy, random = agent.environment(task), agent.policy(task, 1024), np.random.default_rng(0)
     for batch, repeats in ((1, 2000), (1024, 100)):
         entity, target = environment.tensor(random.choice(task.walkable, batch)).unbind(dim=1)
         action, started = torch.zeros_like(entity), time.process_time()
         with torch.no_grad():
             for _ in range(repeats):
-                action, _, _ = environment.advance(policy, entity, target, environment.no_actions(batch), random)
+                odds = policy(entity, target, torch.arange(batch))
+                action, _, _ = environment.advance(odds, entity, environment.none_refused(batch), random)
         chosen = time.process_time()
         for _ in range(repeats):
             environment.step(entity, action, random)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from core.tasks.pairs.stages import Stage
 
 DATA, STEPS = "demo-static", 4
-SETTINGS = {"tasks": "boycotts", "dimension": 32, "hidden": 64, "vector_epochs": 10, "updates": 30, "rounds": 10}
+SETTINGS = {"tasks": "thanks", "dimension": 64, "hidden": 64, "vector_epochs": 20, "updates": 30, "rounds": 10}
 _STAGES = ("Untrained", "Pretrained", "Transferred and fine-tuned")
 
 

@@ -21,6 +21,7 @@ _FIRST_PHASES = (  # the first that the model has is shown
     ("source", "valid_steps", "Phase 1, pretraining: share of valid steps"),
     ("imitation", "loss", "Phase 1, imitating a search: loss"),
     ("vectors", "loss", "Learning entity vectors: loss"),
+    ("judge", "loss", "Learning the vectors that judge a tail: loss"),
 )
 
 
@@ -49,5 +50,5 @@ def learning(run: Run) -> None:
         frame = results.tables()["tasks"]
         lit = frame.index[frame["task"] == task].tolist()
         table(frame, "tasks", frame["task"].tolist(), lambda name: url.change(task=name), lit)
-        hint("On held-out pairs. The ceiling is the share that any path connects. Click a task for its curves.")
+        hint(f"{results.caption} Click a task for its curves.")
         downloads("tasks", lambda: frame)

@@ -16,7 +16,7 @@ from core.models.finders.walks import Walks
 from core.models.registry import MODELS
 from core.tasks.pairs.exam import PairExam
 from core.tasks.rules import listed_rules
-from tests.pairs.graphs import CPU, FINDERS, fitted, random_graph, task_of
+from tests.pairs.graphs import CPU, FINDERS, edge_set, fitted, random_graph, task_of
 from tests.support import lacking, results
 
 PAIRS = np.random.default_rng(0).integers(25, size=(60, 2))
@@ -57,6 +57,19 @@ def test_each_agent_has_its_own_pairs_and_replay(world):
     targets = [set(agents.sample(agent).target.tolist()) for agent in range(3)]
     assert all(len(each) > 10 for each in targets)
     assert len(set.union(*targets)) == sum(map(len, targets))
+
+
+def test_pairs_one_step_apart_are_trained_on_as_often_as_they_are_asked_about():
+    task = task_of(random_graph(facts=400))
+    near = {(head, tail) for head, _, tail in edge_set(task.graph)}
+    linked = np.array([tuple(pair) in near for pair in task.pairs.tolist()])
+    assert (task.linked(task.pairs) == linked).all()
+    assert task.like(task.pairs).linked_share == task.like(task.pairs[:0]).linked_share == pytest.approx(1)
+    sparing = task.like(task.pairs[~linked].repeat(10_000, axis=0))
+    agents = LocalAgents(sparing, Environment(task, CPU), TmaPathSettings(), np.random.default_rng(0))
+    agents.step(lambda entity, target: torch.zeros(len(entity), task.actions))
+    steps = agents.sample(0)
+    assert not near & set(zip(steps.entity.tolist(), steps.target.tolist(), strict=True))
 
 
 def test_the_agent_learns_a_planted_three_hop_rule(learned_run):

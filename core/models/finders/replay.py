@@ -7,9 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...graph.facts import Ints
 from .environment import Environment
-from .search import shortest_walks
 from .settings import TmaPathSettings
 from .task import RelationTask
 
@@ -35,7 +33,8 @@ class LocalAgents:
         self.agents = settings.agents
         self._each = max(settings.batch_size // self.agents, 1)
         self.agent = np.arange(self._each * self.agents) % self.agents
-        pairs = random.permutation(_worth_walking(task, settings.linked, random))
+        kept = ~task.linked(task.walkable) | (random.random(len(task.walkable)) < task.linked_share)
+        pairs = random.permutation(task.walkable[kept] if kept.any() else task.walkable)
         self._pairs = np.resize(pairs, (-(-len(pairs) // self.agents), self.agents, 2))
         self._entity, self._target = self._fresh_pairs()
         self._age = torch.zeros_like(self._entity)
@@ -85,9 +84,3 @@ class LocalAgents:
     def _fresh_pairs(self) -> tuple[Tensor, ...]:
         chosen = self._pairs[self.random.integers(len(self._pairs), size=len(self.agent)), self.agent]
         return self.environment.tensor(chosen).unbind(dim=1)
-
-
-def _worth_walking(task: RelationTask, linked: float, random: np.random.Generator) -> Ints:
-    """Pairs one step apart would earn nearly all rewards and teach no longer path, so only that share is kept."""
-    kept = ~shortest_walks(task, task.walkable, 1, random).arrived | (random.random(len(task.walkable)) < linked)
-    return task.walkable[kept] if kept.any() else task.walkable

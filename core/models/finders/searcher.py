@@ -16,7 +16,7 @@ from .environment import environment_of
 from .finder import PathFinder, PhaseProgress
 from .judge import Judge, learn_judges, set_aside
 from .settings import SearcherSettings
-from .task import RelationTask, false_pairs
+from .task import RelationTask, among, false_pairs
 from .walks import Walks
 from .weighing import BASE_RATE, NOT_FOUND, confidences, logistic_regression
 
@@ -123,8 +123,7 @@ class Searcher(PathFinder[SettingsType]):
         _, false = false_pairs(true, task.pairs, task.graph.entities, random)
         walks = environment_of(task, self.device, False).walk(None, false, _NEARBY_STEPS, random)
         nearby = np.column_stack([false[:, 0], random.permuted(walks.entity[:, 1:], axis=1)[:, 0]])
-        code = [task.graph.entities, 1]
-        usable = (nearby[:, 0] != nearby[:, 1]) & ~np.isin(nearby @ code, task.pairs @ code)
+        usable = (nearby[:, 0] != nearby[:, 1]) & ~among(nearby, task.pairs)
         pairs = np.concatenate(
             [true, np.where((usable & (random.random(len(false)) < _NEARBY))[:, None], nearby, false)]
         )

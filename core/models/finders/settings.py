@@ -54,7 +54,6 @@ class TmaPathSettings(AgentSettings):
     discount: float = Field(0.5, gt=0, lt=1, description="γ: what a reward is worth one step earlier")
     greed: float = Field(4.0, gt=0, le=100, description="A walk draws a relation in proportion to its value^greed")
     caution: float = Field(3.0, gt=0, le=100, description="Likewise, the power of the chance that the entity has it")
-    linked: float = Field(0.1, ge=0, le=1, description="Share of the pairs one step apart that the agents train on")
     loss: Literal["cross_entropy", "squared"] = Field("cross_entropy", description="Between Q and its target")
     replay: int = Field(100, ge=1, le=10_000, description="Latest batches of steps that the replays hold")
     target_period: int = Field(5, ge=1, description="Updates between two copies to the target network")
@@ -64,7 +63,7 @@ class TmaPathSettings(AgentSettings):
     pretrain_batch_size: int = Field(256, ge=1, le=65536, description="Entities in one update of the source task")
     pretrain_learning_rate: float = Field(0.01, gt=0, le=1, description="Adam's step size in the source task")
 
-    former: ClassVar[dict[str, object]] = {"caution": 1.0, "linked": 1.0}
+    former: ClassVar[dict[str, object]] = {"caution": 1.0}
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "paper": {
             "dimension": 128,
@@ -75,7 +74,6 @@ class TmaPathSettings(AgentSettings):
             "batch_size": 64,
             "learning_rate": 0.001,
             "updates": 50,
-            "linked": 1.0,
             "loss": "squared",
             "successes": 0.0,
             "monte_carlo": 0.0,

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
+from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints, Mask
 from ...graph.index import Index, build_index
 from ...graph.view import View
 
@@ -18,11 +18,26 @@ class RelationTask:
     relation: int
     graph: View  # the training facts of every other relation
     pairs: Ints  # [n, 2], the head and tail of the relation's training facts
+    linked_share: float = 1.0  # of its `linked` pairs, that are worth training on
 
     @classmethod
     def of(cls, training: View, relation: int) -> "RelationTask":
         others = training.facts[training.facts[:, RELATION] != relation]
         return cls(relation, replace(training, facts=others), pairs_of(training.facts, relation))
+
+    def like(self, asked: Ints) -> "RelationTask":
+        """For questions like these pairs [n, 2]. In FB15K-237, many training pairs are linked and no held-out one is.
+
+        An agent that trained on them all would earn most of its rewards in one step, and learn no longer path.
+        """
+        usual = self.linked(self.pairs).mean()
+        share = (self.linked(asked).sum() + 1) / (usual * len(asked) + 1)
+        return replace(self, linked_share=min(float(share), 1.0))
+
+    def linked(self, pairs: Ints) -> Mask:
+        """Whether one step joins each of pairs [n, 2]."""
+        edges = self.graph.edges[np.isin(self.graph.edges[:, SUBJECT], pairs[:, 0])]
+        return among(pairs, edges[:, [SUBJECT, OBJECT]])
 
     @property
     def actions(self) -> int:
@@ -56,6 +71,11 @@ def pairs_of(facts: Ints, relation: int) -> Ints:
     """Sorted pairs [n, 2]. A fact from an entity to itself needs no path, so it is left out."""
     chosen = (facts[:, RELATION] == relation) & (facts[:, SUBJECT] != facts[:, OBJECT])
     return np.unique(facts[chosen][:, [SUBJECT, OBJECT]], axis=0)
+
+
+def among(pairs: Ints, others: Ints) -> Mask:
+    """Whether each of pairs [n, 2] is one of the others [m, 2]."""
+    return np.isin(pairs @ [1 << 32, 1], others @ [1 << 32, 1])
 
 
 def false_pairs(pairs: Ints, truth: Ints, entities: int, random: np.random.Generator) -> tuple[Ints, Ints]:

@@ -80,6 +80,7 @@ class RelationLoop:
         place = {"number": len(self.summary["tasks"]) + 1, "of": len(self.tasks)}
         stage = "task {number} of {of}: ".format(**place) + name
         validation = pairs_of(self.dataset.part(0, VALID), task.relation)
+        task = task.like(validation)
         validation = np.random.default_rng(0).permutation(validation)[:_VALIDATION_WALKS]
         self._advance("train", 0, f"Learning {stage}")
         finder.learned = {}

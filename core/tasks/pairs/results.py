@@ -42,7 +42,11 @@ def read_summary(run: Run) -> JsonObject:
 class PairResults(Results):
     """Means over the finished tasks that have test pairs; None for what a model cannot do."""
 
-    columns, headline, baseline_name = ("success_rate", "fact_map", "link_mrr", "mrr", "hits10"), "fact_map", "chance"
+    columns, headline, baseline_name = (
+        ("success_rate", "fact_map", "fact_map_both", "link_mrr", "mrr", "hits10"),
+        "fact_map",
+        "chance",
+    )
     setting = "held-out pairs"
 
     def __init__(self, run: Run) -> None:
@@ -56,6 +60,7 @@ class PairResults(Results):
             self.baseline = _means([task["chance"] for task in tested], *FIGURES)
             rounds = {key: [task.get(f"{key}_by_rounds", {}) for task in tested] for key in _BY_ROUNDS}
             self.by_rounds = {key: _means(rows, *rows[0] if rows else ()) for key, rows in rounds.items()}
+        self._judges = run.config.model == "tmapath"  # asking its class would load torch
         self.extent = (len(self.relations),)
 
     def phase_table(self, phase: str, task: str | None = None) -> pd.DataFrame:
@@ -73,25 +78,30 @@ class PairResults(Results):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         keys = ("test_pairs", "ceiling", "success_rate", "training_success", "valid_steps", "fact_map")
-        keys += (*self._other_maps(), "link_mrr", "link_hits10")
+        keys += ("fact_map_paths" if self._judges else "fact_map_both", "fact_map_tail", "link_mrr", "link_hits10")
         chance = {"task": "Chance", "test_pairs": self.figures["test_pairs"], **self.baseline}
         rows = [*self._summary["tasks"], {"task": "Mean over tasks", **self.figures}, chance]
         table = pd.DataFrame({key: row.get(key) for key in ("task", *keys)} for row in rows)
         return {"tasks": table.dropna(axis=1, how="all")}
 
+    @property
+    def caption(self) -> str:
+        """Of the table of tasks."""
+        words = (
+            "The ceiling is the share of held-out pairs that any path connects. Chance of success is a random walker's."
+        )
+        parts = (
+            " A fact can be scored by its paths, by a judgement of its tail, or by both. This model's fact MAP is by "
+        )
+        return words + f"{parts}{'both' if self._judges else 'its paths'}." * (
+            self.figures["fact_map_tail"] is not None
+        )
+
     def details(self) -> list[tuple[pd.DataFrame, str]]:
-        caption = "The ceiling is the share of pairs that any path connects. Chance of success is a random walker's."
-        if self.figures["fact_map_tail"] is not None:
-            caption += " A fact is scored by its paths, by a judgement of its tail, or by both."
         rows = [{"scored by": key.removeprefix("fact_map_"), **self.by_rounds[key]} for key in _BY_ROUNDS[1:]]
         table = pd.DataFrame([row for row in rows if len(row) > 1] or [self.by_rounds["fact_map"]])
         by_rounds = table, "Fact MAP by the rounds of walks that looked for rules."
-        return [(self.tables()["tasks"], caption)] + [by_rounds] * (len(self.by_rounds["fact_map"]) > 1)
-
-    def _other_maps(self) -> list[str]:
-        """A run's own fact MAP is one of the three, which is not shown twice."""
-        own = "fact_map_both" if self.run.config.model == "tmapath" else "fact_map_paths"
-        return [key for key in _OF_SEARCHERS[1:] if key != own]
+        return [(self.tables()["tasks"], self.caption)] + [by_rounds] * (len(self.by_rounds["fact_map"]) > 1)
 
 
 def _means(rows: list[JsonObject], *keys: str) -> Figures:
