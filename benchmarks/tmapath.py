@@ -26,6 +26,7 @@ DATA = ("fb15k-237", "nell-995", "wn18rr")
 ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "tmapath": ("tmapath", {}),
     "agents=1": ("tmapath", {"agents": 1}),
+    "agents=1, with one agent's share": ("tmapath", {"agents": 1, "batch_size": 32, "updates": 25}),
     "pretrain=false": ("tmapath", {"pretrain": False}),
     "finetune=false": ("tmapath", {"finetune": False}),
     "mask_invalid=true": ("tmapath", {"mask_invalid": True}),

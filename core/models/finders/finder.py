@@ -1,8 +1,9 @@
 """The interface of a static model: it is told both ends of a pair, and looks for paths between them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
@@ -64,6 +65,11 @@ class Embedding(PathFinder[SettingsType]):
     @torch.no_grad()
     def answer_scores(self, relation: int, given: Ints) -> Floats:
         """[B, entities], in the order of `fact_scores`, for a directed relation asked of entities [B]."""
-        points, shift, p = self.translation(relation // 2)
+        points, shift, p = self._latest_translation(relation // 2)
         distance = torch.cdist(points[given] + (-shift if relation % 2 else shift), points, p)
         return (1 / (1 + distance.cpu().double())).numpy()
+
+    @cached_property
+    def _latest_translation(self) -> Callable[[int], tuple[Tensor, Tensor, float]]:
+        """A relation's queries come a few at a time, and projecting every entity costs more than answering them."""
+        return lru_cache(1)(self.translation)
