@@ -54,8 +54,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def clause(subject: str, relation: str, object_: str) -> str:
-    """A relation that is a title, such as "Make a visit", is quoted to set it apart from the names."""
-    return f"{subject} {relation if relation[:1].islower() else f'“{relation}”'} {object_}"
+    """A relation that is a title, such as "Make a visit" or "film: genre", is quoted to set it apart from the names."""
+    is_verb = relation[:1].islower() and ": " not in relation
+    return f"{subject} {relation if is_verb else f'“{relation}”'} {object_}"
 
 
 def directed(dataset: Dataset, source: str, relation: int, target: str) -> str:
@@ -101,15 +102,12 @@ def path_words(dataset: Dataset, path: Reason) -> str:
 
 def _look_alike_words(dataset: Dataset, path: Reason) -> str:
     names, (subject, answer), count = dataset.entities, path.ends, len(path.alike)
-    trait, asked = fact_words(dataset, path.edges[0].fact), path.edges[2].relation
+    trait, asked = fact_words(dataset, path.edges[0].fact), f"for “{dataset.relations[path.edges[2].relation // 2]}”"
     example = f"{', such as' if count > 1 else ':'} {names[path.alike[0]]}"
     if path.kind == "like_subject":
-        others = f"{counted(path.among, 'other')} like {names[subject]} in this"
-        answered = f"with an answer for “{dataset.relations[asked // 2]}”"
-        return (
-            f"{trait}. Of the {others}, {answered}, {count:,} {'have' if count > 1 else 'has'} {names[answer]}{example}"
-        )
-    known = f"{counted(path.among, 'known answer')} to “{directed(dataset, names[subject], asked, '…')}”"
+        others = f"{counted(path.among, 'other')} like {names[subject]} in this, with an answer {asked}"
+        return f"{trait}. Of the {others}, {count:,} {'have' if count > 1 else 'has'} {names[answer]}{example}"
+    known = f"{counted(path.among, 'answer')} that {names[subject]} has {asked}"
     return f"{trait}. Of the {known}, {count:,} {'are' if count > 1 else 'is'} like {names[answer]} in this{example}"
 
 

@@ -10,7 +10,7 @@ from ..graph.view import View
 from .chains import Scratch, tally
 from .counter import EXACT, SMALL_GRAPH, Occasion, RuleCounter, Wanted
 from .listing import RuleList
-from .mining import MIN_SUPPORT, candidates
+from .mining import MIN_SUPPORT, candidates, from_subjects
 from .pairs import Sources, poll, sample_sources, sources_of
 from .rule import NO_STEP, Body, Rule
 from .undated import tally_pairs
@@ -59,7 +59,8 @@ class Census:
 
     def mine(self) -> RuleList:
         """The rules that have held twice, however lately. One hop read from its other end is the same rule."""
-        wanted = candidates(self.view, self.window).items()
+        found = candidates(self.view, self.window)
+        wanted = (found if self.window else from_subjects(found)).items()
         rules = self.table(((body, heads) for body, heads in wanted if heads or body[0] % 2 == 0), MIN_SUPPORT)
         mirrored = (rules.length == 1) & (rules.head % 2 == 1)
         rules.head[mirrored] ^= 1

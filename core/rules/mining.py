@@ -33,6 +33,16 @@ def candidates(view: View, window: int, bodies_per_head: int | None = None) -> d
     return {**{(relation,): None for relation in range(2 * view.relations)}, **heads}
 
 
+def from_subjects(wanted: dict[Body, list[int] | None]) -> dict[Body, list[int] | None]:
+    """Without dates any rule is the same from its other end, so each is kept once, from its head's subject."""
+    heads: dict[Body, set[int]] = defaultdict(set)
+    for body, chosen in wanted.items():
+        for head in chosen or ():
+            heads[tuple(step ^ 1 for step in reversed(body)) if head % 2 else body].add(head & ~1)
+    one_hop = {body: None for body, chosen in wanted.items() if chosen is None}
+    return {**one_hop, **{body: sorted(chosen) for body, chosen in heads.items()}}
+
+
 def _probe(view: View, window: int, length: int, random: np.random.Generator) -> Ints:
     """Walk at random from x to y of facts (x, head, y). Returns rows (head, *body), once for each fact.
 

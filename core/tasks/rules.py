@@ -10,7 +10,7 @@ from ..runs.run import Run
 from ..storage import Arrays, cached_arrays
 from .registry import task_of
 
-_COUNTING = 2  # raise it when the same facts would give another list
+_COUNTING = 3  # raise it when the same facts would give another list
 
 
 def census(run: Run, snapshot: int) -> Census:

@@ -27,7 +27,7 @@ _WITHOUT_DATES = {
     "mrr": "Mean reciprocal rank on test queries, among all entities: 1 if the right answer always comes first, 0.5 if "
     "always second. Other true answers are left out.",
     "recurrency": "The MRR of giving each relation's commonest answers, on the same queries.",
-    "fact_map": f"How well true facts are ranked above false ones, on the path finders' test. {MAY_WALK}",
+    "fact_map": f"How well true facts are ranked above false ones: mean average precision. {MAY_WALK}",
 }
 
 

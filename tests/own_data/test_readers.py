@@ -203,7 +203,7 @@ def test_a_file_with_no_time_is_a_static_graph():
     for dataset in (weighted, read([row[:3] for row in ROWS]), read(CLEAN, columns="time=none")):
         assert (dataset.clock, dataset.snapshots, dataset.protocol, dataset.window) == (None, 1, "completion", 1)
         assert named(dataset) == sorted([*row[:3], None] for row in ROWS)
-    assert "static graph" in weighted.origin["notes"][0]
+    assert "without dates" in weighted.origin["notes"][0]
 
 
 def test_a_group_column_labels_subjects():

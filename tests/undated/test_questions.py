@@ -147,3 +147,9 @@ def test_an_update_adds_facts_and_entities_and_can_be_undone(trained, home):
     assert model.undo() == {"facts": len(people()), "removed": 51}
     with pytest.raises(chronopath.ChronopathError, match="no entity"):
         model.predict("Newcomer", CITIZEN)
+
+
+def test_a_planted_rule_is_listed_once_with_its_true_counts(model):
+    rules = model.rules(CITIZEN).query("hops == 2 and confidence > 0.9")
+    assert rules[["support", "occasions"]].to_numpy().tolist() == [[160 - len(UNLISTED), 160]]
+    assert rules.rule.iloc[0] == f"Where X was born in A and A lies in Y, expect that X {CITIZEN} Y"

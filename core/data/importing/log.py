@@ -171,7 +171,9 @@ def _origin(name: str, layout: Layout, times: Times | None, notes: list[str]) ->
     habit = layout.habit
     unused = [label for at, label in enumerate(habit.labels) if at not in layout.positions.values()]
     if unused and not times:
-        notes.append("No column was read as the time, so this is a static graph. --columns time=NAME chooses one.")
+        notes.append(
+            "No column was read as the time, so this is a graph without dates. --columns time=NAME chooses one."
+        )
     return {
         "source": name,
         "format": layout.table.sheet.form,

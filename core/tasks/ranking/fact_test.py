@@ -12,7 +12,7 @@ from ...evaluation.ranks import Scorer
 from ...graph.facts import OBJECT, RELATION, SUBJECT, Ints
 from .probabilities import probabilities
 
-MAY_WALK = "pathsum may use the other facts of the task's own relation, and the path finders may not."
+MAY_WALK = "In the fact test, pathsum may walk the task's own relation, and the path finders may not."
 
 
 class TaskScore(NamedTuple):

@@ -20,7 +20,7 @@ from ...storage import JsonObject, unless_intact
 from ..task import Results
 from . import tables
 from .breakdown import DIRECTIONS, NOVELTY, Breakdown, by_kind, calibration, hits, novelty
-from .fact_test import TaskScore
+from .fact_test import MAY_WALK, TaskScore
 from .metrics import Transfer, mrr_interval
 from .ranks import load_ranks
 
@@ -159,6 +159,7 @@ class RankingResults(Results):
         retrospective = " Cells left of the diagonal are retrospective: that model had trained on later facts."
         caption = "MRR on each snapshot's test set." + retrospective * (self.run.config.protocol == "forecast")
         error = f"The calibration error of the first answer is {self.breakdown.calibration_error or 0:.3f}."
+        error += f" {MAY_WALK}" * bool(self.tasks)
         by_novelty = self._parts_table("novelty")
         return [(matrix.reset_index(), caption)] * (len(numbers) > 1) + [(by_novelty, error)] * (len(by_novelty) > 0)
 
