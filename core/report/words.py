@@ -103,12 +103,12 @@ def path_words(dataset: Dataset, path: Reason) -> str:
 def _look_alike_words(dataset: Dataset, path: Reason) -> str:
     names, (subject, answer), count = dataset.entities, path.ends, len(path.alike)
     trait, asked = fact_words(dataset, path.edges[0].fact), f"for “{dataset.relations[path.edges[2].relation // 2]}”"
-    example = f"{', such as' if count > 1 else ':'} {names[path.alike[0]]}"
+    some = f"{count:,} ({'such as ' * (count > 1)}{names[path.alike[0]]})"
     if path.kind == "like_subject":
         others = f"{counted(path.among, 'other')} like {names[subject]} in this, with an answer {asked}"
-        return f"{trait}. Of the {others}, {count:,} {'have' if count > 1 else 'has'} {names[answer]}{example}"
+        return f"{trait}. Of the {others}, {some} {'have' if count > 1 else 'has'} the answer {names[answer]}"
     known = f"{counted(path.among, 'answer')} that {names[subject]} has {asked}"
-    return f"{trait}. Of the {known}, {count:,} {'are' if count > 1 else 'is'} like {names[answer]} in this{example}"
+    return f"{trait}. Of the {known}, {some} {'are' if count > 1 else 'is'} like {names[answer]} in this"
 
 
 def _group_words(dataset: Dataset, path: Reason) -> str:

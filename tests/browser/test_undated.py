@@ -1,10 +1,20 @@
+import shutil
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.pages.runs import install
 
 
-def test_from_what_is_missing_to_its_reasons_and_a_known_answer_switched_off(tab, library, trained):
-    install(library, trained("people"))
+@pytest.fixture
+def people(library, trained):
+    """Other tests open the library's newest run, and expect dates."""
+    (run,) = install(library, trained("people"))
+    yield
+    shutil.rmtree(run.folder)
+
+
+def test_from_what_is_missing_to_its_reasons_and_a_known_answer_switched_off(people, tab):
     page = tab.open("missing", run="people", entity="Person 2").page
     expect(page.locator(".reading").first).to_contain_text("This list is made from all your facts")
     tab.rows("missing").filter(has_text="Person 2 is a citizen of Land 2").first.click()

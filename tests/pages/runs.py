@@ -50,7 +50,7 @@ def with_outlook(out):
 
 
 QUICK_UNDATED = {"min_queries": 8000, "rules": 20, "candidates": 16, "dimension": 8, "validation_queries": 50}
-DATED = re.compile(r"(?i)\b(None|step 0|snapshot \d|window|forecast|latest|history|happen\w*|\d{4}-\d\d)\b")
+DATED = re.compile(r"(?i)\b((?-i:None)|step 0|snapshot \d|window|forecast|latest|history|happen\w*|\d{4}-\d\d)\b")
 UNLISTED = {f"Person {n}": f"Land {n % 20 % 5}" for n in range(4)}  # the citizenships that `people` lacks
 
 

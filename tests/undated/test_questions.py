@@ -107,7 +107,7 @@ def test_a_look_alikes_sentence_and_picture_are_true(model):
                 alike = {other for other in among if answer in ends(other, relation)}
             else:
                 alike = (among := ends(given, relation)) & sharing
-            assert re.search(rf"\. Of the {len(among)} .*, {len(alike)} (ha|is|are)", path_words(dataset, path))
+            assert re.search(rf"\. Of the {len(among)} .*, {len(alike)} \(", path_words(dataset, path))
             stops = [
                 node["title"]
                 for node in look_alikes_picture(dataset, prediction.query, path).nodes.values()
