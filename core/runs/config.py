@@ -35,4 +35,4 @@ class RunConfig(BaseModel):
     @property
     def window(self) -> int:
         """T; 0 for a model that knows no time."""
-        return int(self.settings["window"]) if self.entry.dated else 0
+        return int(self.settings.get("window", 0))
