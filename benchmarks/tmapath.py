@@ -26,7 +26,6 @@ DATA = ("fb15k-237", "nell-995", "wn18rr")
 ROWS: dict[str, tuple[str, dict[str, Any]]] = {
     "tmapath": ("tmapath", {}),
     "agents=1": ("tmapath", {"agents": 1}),
-    "agents=1, with one agent's share": ("tmapath", {"agents": 1, "batch_size": 32, "updates": 25}),
     "pretrain=false": ("tmapath", {"pretrain": False}),
     "finetune=false": ("tmapath", {"finetune": False}),
     "mask_invalid=true": ("tmapath", {"mask_invalid": True}),
@@ -41,7 +40,7 @@ ROWS: dict[str, tuple[str, dict[str, Any]]] = {
 TABLES = (
     {"success_rate": "Success", "training_success": "Training pairs", "valid_steps": "Valid"},
     {"fact_map_paths": "Paths", "fact_map_both": "With the tail", "fact_map_tail": "Tail alone", "link_mrr": "Link"},
-    {"fact_map": "MAP", "link_mrr": "Link", "mrr": "MRR"},
+    {"mrr": "MRR", "fact_map": "MAP", "link_mrr": "Link"},
 )
 
 
@@ -75,7 +74,7 @@ def main() -> None:
     asked = parser.parse_args()
     runs = {label: [measure(asked.folder, data, label, not asked.read) for data in asked.data] for label in asked.rows}
     (asked.folder / "figures.json").write_text(json.dumps(runs, indent=1), encoding="utf-8")
-    runs["chance"] = [each.get("chance", {}) for each in next(iter(runs.values()))]
+    runs["chance"] = [each.get("chance", {}) for each in runs[asked.rows[0]]]
     for columns in TABLES:
         header = [
             name if place else f"{data}: {name}" for data in asked.data for place, name in enumerate(columns.values())

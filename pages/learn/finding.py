@@ -10,11 +10,10 @@ import streamlit as st
 from core.data.catalogue import load_dataset
 from core.graph.facts import Fact
 from core.report.findings import options_table, step_words
-from core.report.pictures.findings import options_chart, phase_chart
+from core.report.pictures.findings import options_chart
 from core.report.words import fact_words, percent
 from core.runs.library import list_runs
 from core.runs.run import Run
-from core.tasks.pairs.results import PairResults
 
 from ..shared import url
 from ..shared.components import as_table, chart, table
@@ -27,8 +26,8 @@ from .world import try_this
 if TYPE_CHECKING:
     from core.tasks.pairs.stages import Stage
 
-DATA, STEPS = "demo-static", 4
-SETTINGS = {"tasks": "thanks", "dimension": 64, "hidden": 64, "vector_epochs": 20, "updates": 30, "rounds": 10}
+DATA, TASK, STEPS = "demo-static", "thanks", 4
+SETTINGS = {"tasks": TASK, "dimension": 64, "hidden": 64, "vector_epochs": 20, "updates": 30, "rounds": 10}
 _STAGES = ("Untrained", "Pretrained", "Transferred and fine-tuned")
 
 
@@ -37,15 +36,15 @@ def _stages(folder: Path, started: float) -> tuple[Fact, "list[Stage]"]:
     from core.tasks.pairs.stages import stages_of  # loads torch
 
     source = opened(Run(folder))
-    (fact,) = source.explorer.examples(source.explorer.tasks()[0], 1)
-    return fact, stages_of(source.run, fact, STEPS)
+    return stages_of(source.run, source.dataset.relations.ids[TASK], STEPS)
 
 
 def _suits(run: Run) -> bool:
-    """One with both phases."""
+    """One that learns the lesson's task in both phases."""
     if screen_for(run) != "paths" or (run.config.data, run.config.model) != (DATA, "tmapath"):
         return False
-    return bool(run.config.settings["pretrain"] and run.config.settings["finetune"])
+    settings = run.config.settings
+    return bool(settings["pretrain"] and settings["finetune"] and TASK in (settings["tasks"] or TASK))
 
 
 def finding(words: Any, stage: Any) -> None:
@@ -75,17 +74,15 @@ def finding(words: Any, stage: Any) -> None:
             f"{percent(now.success_rate)} of its walks arrive within {STEPS} steps.",
             "reading",
         )
-        left, right = st.columns(2, gap="medium", vertical_alignment="center")
-        with left:
-            epochs = PairResults(run).phase_table("source")
-            chart(phase_chart(epochs, "valid_steps", "Pretraining: share of valid steps", 200), "lesson pretraining")
-        with right:
-            rows = [(name, each.valid_steps, each.success_rate) for name, each in zip(_STAGES, stages, strict=True)]
-            table(pd.DataFrame(rows, columns=["agent", "valid_steps", "success_rate"]), "stages", lit=[chosen])
-            hint(f"On held-out facts of “{dataset.relations[fact.relation]}”.")
+        rows = [(name, each.valid_steps, each.success_rate) for name, each in zip(_STAGES, stages, strict=True)]
+        frame = pd.DataFrame(rows, columns=[f"on held-out facts of “{TASK}”", "valid_steps", "success_rate"])
+        table(frame, "stages", lit=[chosen])
         step = now.walk[move - 1]
-        say(f"Another way for: {fact_words(dataset, fact)}", "title")
-        say(f"Step {move}. {step_words(dataset, step)}")
+        ending = "arrives" if now.walk[-1].reached == fact.object else "does not arrive"
+        say(f"For “{fact_words(dataset, fact)}”, this walk {ending}. Step {move}: {step_words(dataset, step)}", "note")
         chart(options_chart(dataset, step, "Q-value"), "lesson values", f"{chosen} {move}")
-        hint("Orange is the move that it drew, favouring high values. A hatched one leads nowhere.")
+        hint(
+            "Orange is the move that it drew, favouring high values. A hatched one leads nowhere. "
+            "This fact is the trained agent's best case, and each walk is the one of 50 that did best."
+        )
         as_table("choices", lambda: options_table(dataset, step, "Q-value"))

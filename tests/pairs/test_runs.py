@@ -177,9 +177,9 @@ def test_a_run_from_before_the_judge_scores_by_its_surest_rule(learned_run, tmp_
     assert (findings.parts, findings.support) == (None, findings.rules[0].weight)
 
 
-def test_each_stage_of_training_adds_what_it_is_for(learned_run):
-    explorer = Explorer(learned_run)
-    untrained, pretrained, tuned = stages_of(learned_run, explorer.examples(explorer.tasks()[0])[0], 4)
+def test_each_stage_of_training_adds_what_it_is_for(learned_run, world):
+    fact, (untrained, pretrained, tuned) = stages_of(learned_run, world.relations.ids["goal"], 4)
+    assert (tuned.walk[0].entity, len(tuned.walk), tuned.walk[-1].reached) == (fact.subject, 3, fact.object)
     assert pretrained.valid_steps > untrained.valid_steps
     assert tuned.success_rate > pretrained.success_rate + 0.2
 

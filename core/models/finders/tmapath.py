@@ -122,4 +122,5 @@ def _odds(
 ) -> Tensor:
     """A relation is drawn in proportion to has^caution · worth^greed."""
     has, worth = network(lookup(states, entity), lookup(states, target))
-    return has.sigmoid_().log_().mul_(caution).add_(worth.sigmoid_().log_().mul_(greed))
+    odds: Tensor = has.sigmoid_().log_().mul_(caution).add_(worth.sigmoid_().log_().mul_(greed))
+    return odds

@@ -46,7 +46,7 @@ def options_chart(dataset: Dataset, step: Step, value_name: str) -> go.Figure:
     return chart([trace], "", {"title": value_name}, y, 70 + 28 * len(labels))
 
 
-def phase_chart(epochs: pd.DataFrame, figure: str, title: str, height: int = 280) -> go.Figure:
+def phase_chart(epochs: pd.DataFrame, figure: str, title: str) -> go.Figure:
     """From `phase_table`. `agents` draws each local agent's success, and the global one's on validation pairs."""
     columns = [name for name in epochs.columns if name.startswith("agent ")] if figure == "agents" else [figure]
     looks = {name: series(number) | {"name": term(name)} for number, name in enumerate(columns)}
@@ -54,4 +54,4 @@ def phase_chart(epochs: pd.DataFrame, figure: str, title: str, height: int = 280
         looks["validation"] = {"name": "Global, on validation", "line": {"color": GREY, "width": 4}}
     traces = [line_trace(epochs["done"], epochs[column], "%{y:.3f}") | look for column, look in looks.items()]
     x = {"title": "Share of the phase", "tickformat": ".0%", "range": [0, 1.03]}
-    return chart(traces, title, x, {"rangemode": "tozero"}, height)
+    return chart(traces, title, x, {"rangemode": "tozero"}, 280)

@@ -77,8 +77,17 @@ class PairResults(Results):
         return self.run.identity() | self.figures | beside | {key: self._summary[key] for key in ("tasks", "seconds")}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        keys = ("test_pairs", "ceiling", "success_rate", "training_success", "valid_steps", "fact_map")
-        keys += ("fact_map_paths" if self._judges else "fact_map_both", "fact_map_tail", "link_mrr", "link_hits10")
+        maps = ("fact_map", "fact_map_paths" if self._judges else "fact_map_both", "fact_map_tail")
+        keys = (
+            "test_pairs",
+            "ceiling",
+            "success_rate",
+            "training_success",
+            "valid_steps",
+            *maps,
+            "link_mrr",
+            "link_hits10",
+        )
         chance = {"task": "Chance", "test_pairs": self.figures["test_pairs"], **self.baseline}
         rows = [*self._summary["tasks"], {"task": "Mean over tasks", **self.figures}, chance]
         table = pd.DataFrame({key: row.get(key) for key in ("task", *keys)} for row in rows)
@@ -98,8 +107,8 @@ class PairResults(Results):
         )
 
     def details(self) -> list[tuple[pd.DataFrame, str]]:
-        rows = [{"scored by": key.removeprefix("fact_map_"), **self.by_rounds[key]} for key in _BY_ROUNDS[1:]]
-        table = pd.DataFrame([row for row in rows if len(row) > 1] or [self.by_rounds["fact_map"]])
+        parts = {key.removeprefix("fact_map_"): means for key in _BY_ROUNDS[1:] if (means := self.by_rounds[key])}
+        table = pd.DataFrame(parts or {"paths": self.by_rounds["fact_map"]}).T.reset_index(names="scored by")
         by_rounds = table, "Fact MAP by the rounds of walks that looked for rules."
         return [(self.tables()["tasks"], self.caption)] + [by_rounds] * (len(self.by_rounds["fact_map"]) > 1)
 

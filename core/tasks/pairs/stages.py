@@ -17,27 +17,28 @@ from .findings import Step
 from .loop import create_finder
 from .results import SHARED_FILE, checkpoint_folder, task_file
 
+_WALKS = 50
+
 
 class Stage(NamedTuple):
     success_rate: float  # on held-out pairs
     valid_steps: float
-    walk: tuple[Step, ...]  # one, between the two ends of the given fact
+    walk: tuple[Step, ...]  # the soonest to arrive, if any does
 
 
-def stages_of(run: Run, fact: Fact, steps: int) -> list[Stage]:
-    """Untrained, pretrained and fine-tuned, on the fact's task, with walks of up to that many steps."""
+def stages_of(run: Run, relation: int, steps: int) -> tuple[Fact, list[Stage]]:
+    """The held-out fact that the agent connects most often, and the agent untrained, pretrained and fine-tuned."""
     agent, folder = create_finder(run, torch.device("cpu")), checkpoint_folder(run)
     assert isinstance(agent, Searcher)
-    agent.settings, agent.shared = (
-        agent.settings.model_copy(update={"step_limit": steps}),
-        load_arrays(folder / SHARED_FILE),
-    )
-    task = RelationTask.of(run.dataset.training_view(0), fact.relation)
-    held_out, stages = pairs_of(run.dataset.part(0, TEST), fact.relation), []
-    for checkpoint in ({}, agent.shared, load_arrays(folder / task_file(fact.relation))):
+    agent.settings = agent.settings.model_copy(update={"step_limit": steps})
+    agent.shared, agent.learned = (load_arrays(folder / file) for file in (SHARED_FILE, task_file(relation)))
+    task, random = RelationTask.of(run.dataset.training_view(0), relation), np.random.default_rng(0)
+    held_out, stages = pairs_of(run.dataset.part(0, TEST), relation), []
+    arrived = agent.walk(task, held_out.repeat(_WALKS, axis=0), steps, random).arrived
+    head, tail = held_out[arrived.reshape(-1, _WALKS).sum(axis=1).argmax()].tolist()
+    for checkpoint in ({}, agent.shared, agent.learned):
         agent.learned = checkpoint
-        walked = agent.walk(task, np.array([[fact.subject, fact.object]]), steps, np.random.default_rng(0))
-        stages.append(
-            Stage(**search_figures(agent, task, held_out), walk=steps_of(agent, task, walked, 0, fact.object))
-        )
-    return stages
+        walked = agent.walk(task, np.tile([head, tail], (_WALKS, 1)), steps, random)
+        best = int((walked.entity == tail).sum(axis=1).argmax())
+        stages.append(Stage(**search_figures(agent, task, held_out), walk=steps_of(agent, task, walked, best, tail)))
+    return Fact(head, relation, tail, 0), stages
