@@ -42,11 +42,8 @@ def read_summary(run: Run) -> JsonObject:
 class PairResults(Results):
     """Means over the finished tasks that have test pairs; None for what a model cannot do."""
 
-    columns, headline, baseline_name = (
-        ("success_rate", "fact_map", "fact_map_both", "link_mrr", "mrr", "hits10"),
-        "fact_map",
-        "chance",
-    )
+    columns = ("success_rate", "fact_map", "fact_map_both", "link_mrr", "mrr", "hits10")
+    headline, baseline_name = "fact_map", "chance"
     setting = "held-out pairs"
 
     def __init__(self, run: Run) -> None:
@@ -78,16 +75,8 @@ class PairResults(Results):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         maps = ("fact_map", "fact_map_paths" if self._judges else "fact_map_both", "fact_map_tail")
-        keys = (
-            "test_pairs",
-            "ceiling",
-            "success_rate",
-            "training_success",
-            "valid_steps",
-            *maps,
-            "link_mrr",
-            "link_hits10",
-        )
+        walks = ("ceiling", "success_rate", "training_success", "valid_steps")
+        keys = ("test_pairs", *walks, *maps, "link_mrr", "link_hits10")
         chance = {"task": "Chance", "test_pairs": self.figures["test_pairs"], **self.baseline}
         rows = [*self._summary["tasks"], {"task": "Mean over tasks", **self.figures}, chance]
         table = pd.DataFrame({key: row.get(key) for key in ("task", *keys)} for row in rows)
@@ -96,15 +85,12 @@ class PairResults(Results):
     @property
     def caption(self) -> str:
         """Of the table of tasks."""
-        words = (
-            "The ceiling is the share of held-out pairs that any path connects. Chance of success is a random walker's."
-        )
-        parts = (
-            " A fact can be scored by its paths, by a judgement of its tail, or by both. This model's fact MAP is by "
-        )
-        return words + f"{parts}{'both' if self._judges else 'its paths'}." * (
-            self.figures["fact_map_tail"] is not None
-        )
+        words = "The ceiling is the share of held-out pairs that any path connects. "
+        words += "Chance of success is a random walker's."
+        if self.figures["fact_map_tail"] is not None:
+            words += " A fact can be scored by its paths, by a judgement of its tail, or by both. "
+            words += f"This model's fact MAP is by {'both' if self._judges else 'its paths'}."
+        return words
 
     def details(self) -> list[tuple[pd.DataFrame, str]]:
         parts = {key.removeprefix("fact_map_"): means for key in _BY_ROUNDS[1:] if (means := self.by_rounds[key])}
