@@ -25,7 +25,7 @@ JsonObject = dict[str, Any]  # only on its way to or from a file, the terminal o
 ROOT = Path(__file__).resolve().parent.parent
 # The command line in another process, under this process's name for the package: `core` or `chronopath.core`.
 COMMAND, IMPORT_ROOT = [sys.executable, "-m", __package__], ROOT.parent if "." in __package__ else ROOT
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _CHECKSUM = "crc32"
 _CACHED = 30  # of each kind
 _WAITS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2)  # seconds
