@@ -140,7 +140,7 @@ def test_a_walker_hides_the_edge_that_it_is_asked_about_and_no_other():
     for row, (s, r, o, time) in enumerate(view.facts.tolist()):
         others = np.delete(view.facts, row, axis=0)
         alone = time >= view.start and [s, r, o] not in others[others[:, 3] >= view.start, :3].tolist()
-        hidden = edges[context.presence(torch.tensor([row])).numpy() == 0].tolist()
+        hidden = edges[context.support(torch.tensor([row])).numpy() == 0].tolist()
         assert sorted(hidden) == sorted([[s, 2 * r, o], [o, 2 * r + 1, s]] * alone)
 
 
