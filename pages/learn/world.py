@@ -106,8 +106,9 @@ def walking(words: Any, stage: Any) -> None:
         st.markdown(
             "The **walker** answers by walking. It starts at the query's town and crosses one fact after another, "
             "with or against its arrow, **never forward in time**. Where it stops is its answer.\n\nEach step may go "
-            "back at most T days: the **window**. A narrow window hides old clues; a wide one buries them among many "
-            "moves. The walker learns which moves to prefer, because it is rewarded when it ends in the right place."
+            "back at most T days: the **window**. (The trained walker's first step may go back three windows.) "
+            "A narrow window hides old clues; a wide one buries them among many moves. "
+            "The walker learns which moves to prefer, because it is rewarded when it ends in the right place."
         )
         try_this("Click moves to reach the answer: who raided a town that it vowed to defend? Then narrow the window.")
         window = _slider("Window T, in days", "window", 2 * dataset.window, dataset.window, "walk")
