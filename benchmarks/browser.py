@@ -47,7 +47,7 @@ def serving(home: Path, **environment: str) -> Iterator[str]:
 def chromium() -> Iterator[Browser]:
     """The system's, or else the one from `playwright install chromium`."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         yield browser
         browser.close()
 
