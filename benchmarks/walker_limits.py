@@ -48,7 +48,7 @@ def sources(dataset: Dataset) -> None:
         model = Walker.create(WalkerSettings.resolve("default", changes, {"window": dataset.window}), CPU, seed=0)
         model.grow(dataset.view(2))
         if name == "nothing":
-            model.inherited.requires_grad_(False).zero_()
+            model.get_parameter("inherited").requires_grad_(False).zero_()
         list(model.fit(make_lesson(dataset, 0, dataset.window, seed=0)))
         learned, ahead = (
             1 / rank_answers(model, dataset.view(i), validation_exam(dataset, i, QUERIES)).rank for i in (0, 2)
