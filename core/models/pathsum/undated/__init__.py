@@ -1,6 +1,6 @@
 """`pathsum` for a graph without dates: the same sum, of the evidence that suits it. Begin with `equation.py`."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 
@@ -8,6 +8,17 @@ from ...settings import ReasonerSettings
 
 
 class UndatedPathSumSettings(ReasonerSettings):
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "thorough": {
+            "rules": 150,
+            "effort": 7000,
+            "candidates": 80,
+            "dimension": 48,
+            "epochs": 2,
+            "max_queries": 800_000,
+        }
+    }
+
     window: ClassVar[int] = 0  # type: ignore[misc]  # without dates it is no setting
     rules: int = Field(100, ge=0, le=1000, description="Chains of up to five hops tried for each relation")
     effort: int = Field(4000, ge=1, description="The best rules are kept, until they reach this many entities a query")
