@@ -111,7 +111,8 @@ class UndatedPathSum(Reasoner[UndatedPathSumSettings]):
     def why_no_path(self, view: View, query: Query, entity: int) -> str:
         if entity in targets(whole_graph(view), query.subject, query.relation):
             return "the graph holds this fact already, so it is no candidate"
-        found = self._weigh(self._gatherer(view), np.array([query])).evidence
+        queries = np.array([query])
+        found = self._gatherer(view).gather(queries, self.network.coefficients(queries[:, RELATION]))
         if entity in found.other_entity:
             return f"it is not among the {found.candidate.shape[1]} likeliest candidates, whose evidence is weighed"
         return "the model followed no chain or look-alike to it"
